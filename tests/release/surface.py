@@ -14,8 +14,11 @@ import numpy as np
 
 from deadheat.cli import main
 
-MODULES = ["", ".baycomp", ".cli", ".datasets", ".optuna", ".sklearn", ".tables"]
-SCORES = Path(__file__).resolve().parents[2] / "examples" / "scores.csv"
+MODULES = ["", ".baycomp", ".causal", ".datasets", ".jit", ".optuna", ".sklearn", ".tables"]
+COMMANDS = "", "compare", "read", "race", "screen", "calibrate"
+ROOT = Path(__file__).resolve().parents[2]
+SCORES = ROOT / "examples" / "scores.csv"
+_TARGET = "--target", "left"
 
 
 def _signature(function):
@@ -50,12 +53,24 @@ def names():
             if inspect.isclass(value):
                 found[path] = []
                 found |= {f"{path}.{member}": each for member, each in _members(value).items()}
-            elif inspect.isfunction(value) and not name.startswith("_"):
-                found[path] = _signature(value)
+            elif not name.startswith("_"):
+                found[path] = _signature(value) if inspect.isfunction(value) else []
     return found
 
 
-def _printed(*arguments):
+def shown_in_the_manual(found):
+    """Keep the names that the manual shows. A constructor counts if the manual calls it."""
+    pages = ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("notebooks/*.ipynb")
+    manual = "\n".join(page.read_text("utf-8") for page in pages if page.name != "code.md")
+
+    def shown(path):
+        *_, owner, name = path.split(".")
+        return re.search(rf"\b{owner}\(" if name == "()" else rf"[`.]{name}\b", manual)
+
+    return {path: parameters for path, parameters in found.items() if shown(path)}
+
+
+def printed_by(*arguments):
     with contextlib.redirect_stdout(io.StringIO()) as out:
         main([str(argument) for argument in arguments])
     return out.getvalue()
@@ -64,9 +79,9 @@ def _printed(*arguments):
 def flags():
     """Map each command to its flags, and to the words that those with choices take."""
     found = {}
-    for command in "", "compare", "calibrate":
+    for command in COMMANDS:
         lines = re.findall(
-            r"^  (-[\w-]+(?:, -[\w-]+)*)(?: \{(\S+)\})?", _printed(*command.split(), "-h"), re.M
+            r"^  (-[\w-]+(?:, -[\w-]+)*)(?: \{(\S+)\})?", printed_by(*command.split(), "-h"), re.M
         )
         found[command] = [
             f"{flag} {choice}".strip()
@@ -88,11 +103,26 @@ def keys(data, path=""):
 
 def json_keys():
     """Map each command to the keys that it prints."""
-    gate = "--baseline", "knn", "--require-not-worse", "svm"
-    printed = {"compare": _printed("compare", SCORES, "--rope", 0.01, "--seed", 0, "--json", *gate)}
+    more = [
+        "--baseline",
+        "knn",
+        "--require-not-worse",
+        "svm",
+        "--leaderboard",
+        "--plan",
+        "svm",
+        "knn",
+    ]
+    echo = "echo {candidate}", "--candidates", 1, 2, "--runs", 12, "--lower-is-better"
+    printed = {
+        "compare": printed_by("compare", SCORES, "--rope", 0.01, "--seed", 0, "--json", *more),
+        "read": printed_by("read", SCORES, "--json"),
+        "race": printed_by("race", *echo, "--json"),
+        "screen": printed_by("screen", ROOT / "examples/customers.csv", *_TARGET, "--json"),
+    }
     with tempfile.TemporaryDirectory() as folder:
         files = [Path(folder, name) for name in ("samples.npy", "references.npy")]
         for file, width in zip(files, (16, 400), strict=True):
             np.save(file, np.random.default_rng(width).normal(size=(5, width)))
-        printed["calibrate"] = _printed("calibrate", *files, "--seed", 0, "--json")
+        printed["calibrate"] = printed_by("calibrate", *files, "--seed", 0, "--json")
     return {command: sorted(keys(json.loads(text))) for command, text in printed.items()}

@@ -1,5 +1,6 @@
-"""Programs written against a release keep working, and what they stored still opens."""
+"""Programs that follow the released manual keep working, and what users stored still opens."""
 
+import fnmatch
 import json
 import pickle
 import shutil
@@ -10,84 +11,110 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import deadheat as dh
 from tests.release import stored, surface
+from tests.release.breaks import BREAKS
 
-RELEASE = Path(__file__).parent / "0.1.0"
-PICKLES = sorted(path.stem for path in RELEASE.glob("*.pickle"))
+HERE = Path(__file__).parent
+RELEASES = "a849bea", "f2c856a"
+LATEST = RELEASES[-1]
+PICKLES = [(each, path.stem) for each in RELEASES for path in sorted(HERE.glob(f"{each}/*.pickle"))]
 
-pytestmark = pytest.mark.filterwarnings("ignore:Trying to unpickle", "ignore:1 of .* failed")
+pytestmark = [
+    pytest.mark.lowest,
+    pytest.mark.filterwarnings("ignore:Trying to unpickle", "ignore:1 of .* failed"),
+]
 
 
-def fixture(name):
-    return json.loads((RELEASE / f"{name}.json").read_text())
+def fixture(release, name):
+    return json.loads((HERE / release / f"{name}.json").read_text())
 
 
-def test_every_name_takes_its_arguments():
-    today = surface.names()
-    for name, released in fixture("names").items():
-        assert name in today, name
+def opened(release, name):
+    return pickle.loads((HERE / release / f"{name}.pickle").read_bytes())
+
+
+def unexplained(pins):
+    known = [pattern for patterns in BREAKS.values() for pattern in patterns]
+    return [pin for pin in pins if not any(fnmatch.fnmatchcase(pin, each) for each in known)]
+
+
+def differences(today, released, path):
+    """Yield the pins that fail. Later releases may add keys, and round the last digits anew."""
+    if isinstance(released, dict):
+        for key, value in released.items():
+            if key in today:
+                yield from differences(today[key], value, f"{path} {key}")
+            else:
+                yield f"{path} {key}"
+    elif isinstance(released, list):
+        items = np.asarray(today, object).tolist()
+        for k, pair in enumerate(zip(items, released, strict=True)):
+            yield from differences(*pair, f"{path} {k}")
+    elif today != (pytest.approx(released, 1e-6, 1e-9) if type(released) is float else released):
+        yield path
+
+
+def test_every_break_is_in_the_changelog():
+    lines = (surface.ROOT / "CHANGELOG.md").read_text("utf-8").splitlines()
+    assert set(BREAKS) <= {line.removeprefix("### ") for line in lines if line.startswith("### ")}
+
+
+def test_every_name_in_the_manual_takes_its_arguments():
+    today, broken = surface.names(), []
+    for name, released in fixture(LATEST, "names").items():
+        if name not in today:
+            broken.append(name)
+            continue
         positional = [each for each in released if each.startswith("positional")]
         assert today[name][: len(positional)] == positional, name
-        # A default of None draws as many as before, where it draws at all.
-        kept = {each.replace("draws None", "draws 50000") for each in today[name]}
-        assert set(released) <= kept | set(today[name]), name
+        broken += [f"{name} {each}" for each in released if each not in today[name]]
         for added in set(today[name]) - set(released):
             assert added.startswith("var_") or len(added.split()) > 2, f"{name} requires {added}"
+    assert not unexplained(broken)
 
 
 @pytest.mark.parametrize(("name", "today"), [("flags", surface.flags), ("keys", surface.json_keys)])
 def test_the_command_keeps_its(name, today):
     found = today()
-    for command, released in fixture(name).items():
+    for command, released in fixture(LATEST, name).items():
         assert released
-        assert set(released) <= set(found[command])
+        assert not unexplained(f"{command} {pin}" for pin in set(released) - set(found[command]))
 
 
 @pytest.mark.parametrize("state", ["whole", "half"])
 @pytest.mark.parametrize("kind", stored.CANDIDATES)
-def test_journal_resumes(kind, state, tmp_path):
-    journal = Path(shutil.copy(RELEASE / f"{kind}-{state}.jsonl", tmp_path))
+@pytest.mark.parametrize("release", RELEASES)
+def test_journal_resumes(release, kind, state, tmp_path):
+    journal = Path(shutil.copy(HERE / release / f"{kind}-{state}.jsonl", tmp_path))
     before, calls = journal.read_text().splitlines(), []
     result = stored.race(kind, journal, lambda *pair: calls.append(pair) or stored.score(*pair))
-    assert stored.summary(result) == fixture("races")[kind]
+    assert stored.summary(result) == fixture(release, "races")[kind]
     assert len(calls) == result.evaluations - len(before[1:])
     assert bool(calls) == (state == "half")
     assert journal.read_text().splitlines()[1 : len(before)] == before[1:]
 
 
-def assert_holds(today, released):
-    """Later releases may add keys, and may round the last digits in another way."""
-    if isinstance(released, dict):
-        for key, value in released.items():
-            assert_holds(today[key], value)
-    elif isinstance(released, list):
-        for pair in zip(np.asarray(today, object).tolist(), released, strict=True):
-            assert_holds(*pair)
-    elif isinstance(released, float):
-        assert today == pytest.approx(released, rel=1e-6, abs=1e-9)
-    else:
-        assert today == released
+@pytest.mark.parametrize("name", stored.tables())
+def test_clean_table_reads_back(name):
+    results = dh.read_results(HERE / LATEST / f"{name}.csv")
+    assert stored.reading(results) == fixture(LATEST, "tables")[name]
+    assert not results.warnings
 
 
-# The released p-value was nine times too small in this sparse table. Permutation gives 0.0011.
-CORRECTED = {("independence", "pvalue")}
+def test_a_stored_sparse_table_has_the_p_value_that_permutation_gives():
+    assert opened("a849bea", "independence").pvalue()[0] == pytest.approx(0.0011, rel=0.3)
 
 
-def test_the_corrected_answer():
-    result = pickle.loads((RELEASE / "independence.pickle").read_bytes())
-    assert result.pvalue()[0] == pytest.approx(0.0011, rel=0.3)
-
-
-@pytest.mark.parametrize("name", PICKLES)
-def test_pickle_answers(name):
+@pytest.mark.parametrize(("release", "name"), PICKLES)
+def test_pickle_answers(release, name):
     import matplotlib.pyplot as plt
 
-    result = pickle.loads((RELEASE / f"{name}.pickle").read_bytes())
-    for each in result, pickle.loads(pickle.dumps(result)):
-        assert fixture("answers")[name]
-        for question, answer in fixture("answers")[name].items():
-            if (name, question) not in CORRECTED:
-                assert_holds(stored.QUESTIONS[question](each), answer)
+    result, answers = opened(release, name), fixture(release, "answers")[name]
+    assert answers
+    for each in pickle.loads(pickle.dumps(result)), result:
+        today = {question: stored.QUESTIONS[question](each) for question in answers}
+        assert not unexplained(differences(today, answers, f"{release} {name}"))
     assert repr(result)
     if hasattr(result, "report"):
         assert "<figure>" in result.report("html")
@@ -97,8 +124,9 @@ def test_pickle_answers(name):
 
 
 @pytest.mark.parametrize("name", ["sign", "independence", "compare"])
-def test_a_pickle_may_be_the_first_to_import_deadheat(name):
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_pickle_may_be_the_first_to_import_deadheat(release, name):
     code = "import pickle, sys; print(type(pickle.load(sys.stdin.buffer)).__name__)"
-    data = (RELEASE / f"{name}.pickle").read_bytes()
+    data = (HERE / release / f"{name}.pickle").read_bytes()
     done = subprocess.run([sys.executable, "-c", code], input=data, capture_output=True)
     assert done.stdout.decode().strip() == f"{name.title()}Result", done.stderr

@@ -45,5 +45,5 @@ def test_folds_have_no_proof():
 @pytest.mark.filterwarnings("ignore:Trying to unpickle")
 @pytest.mark.parametrize("name", ["search", "selector"])
 def test_a_released_estimator_fits_again(name):
-    stored = Path(__file__).parents[1] / "release" / "0.1.0" / f"{name}.pickle"
+    stored = Path(__file__).parents[1] / "release" / "a849bea" / f"{name}.pickle"
     assert clone(pickle.loads(stored.read_bytes())).fit(X, Y).n_fits_

@@ -154,7 +154,7 @@ def test_version_1_says_what_it_never_recorded(path):
 
 @pytest.mark.parametrize("kind", stored.CANDIDATES)
 def test_a_stored_journal_of_version_2_resumes(path, kind):
-    shutil.copy(Path(stored.__file__).with_name("journals-2") / f"{kind}.jsonl", path)
+    shutil.copy(Path(stored.__file__).with_name("b65957d") / f"{kind}.jsonl", path)
     calls, kept = [], len(path.read_text().splitlines()) - 1
     result = stored.race(kind, path, lambda *pair: calls.append(pair) or stored.score(*pair))
     assert stored.summary(result) == stored.summary(stored.race(kind, None))
