@@ -32,11 +32,12 @@ test: .venv/test
 	touch $@
 
 lowest: .venv/lowest/ready
-	.venv/lowest/bin/python $(PYTEST) --ignore tests/test_docs.py
+	.venv/lowest/bin/python $(PYTEST) -m lowest
 
 coverage: .venv/test
 	NUMBA_DISABLE_JIT=1 $(BIN)/python $(PYTEST) --ignore tests/test_docs.py \
-		--ignore tests/engine/test_processes.py --cov=deadheat --cov-report=term-missing:skip-covered
+		--ignore tests/engine/test_processes.py --ignore tests/engine/test_cache.py \
+		--cov=deadheat --cov-report=term-missing:skip-covered
 
 lint: .venv/test .venv/lint
 	$(BIN)/ruff check .

@@ -16,9 +16,9 @@ import numpy as np
 import deadheat as dh
 from benchmarks import race_fields
 from deadheat.cli import main
-from deadheat.cli._programs.processes import Launcher, Run
+from deadheat.workflows._programs._processes import Launcher, Run
+from deadheat.workflows._race import MeasuredRule, Settings
 from deadheat.workflows._race._field import Field
-from deadheat.workflows._race._rule import Rule
 
 INSTANCES = 100
 SCENARIOS = {
@@ -30,7 +30,12 @@ SCENARIOS = {
 
 def race(table, rope=0.0, rho=None, seed=0):
     """Run `deadheat.race`'s rounds on a ready table. Return the survivors and the evaluations."""
-    field = Field(Rule.check(rope, 0.05, None, rho, seed, 1, "numba"), *table.shape, None, str)
+    field = Field(
+        MeasuredRule(Settings.check(rope, 0.05, None, None, rho, seed, 1, "numba")),
+        *table.shape,
+        None,
+        str,
+    )
     while not field.stopped:
         cells = field.due()
         field.scores[cells] = table[cells]

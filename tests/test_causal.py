@@ -9,6 +9,8 @@ from scipy import stats
 import deadheat as dh
 from deadheat.causal import ConditionalTest, register_causal_learn
 
+pytestmark = pytest.mark.lowest
+
 
 def collider(kind, n=1500):
     """a -> c <- b, and c -> d."""

@@ -25,15 +25,16 @@ def test_page(page, tmp_path):
     for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8")):
         assert (page.parent / target).exists(), f"{page.name} links to {target}"
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    commands = [[sys.executable, "-c", "\n".join(blocks(page, "python"))]]
+    commands = [([sys.executable, "-c", "\n".join(blocks(page, "python"))], 0)]
     for line in "".join(blocks(page, "(?:sh|bash|console)")).replace("\\\n", " ").splitlines():
         if line.removeprefix("$ ").startswith("deadheat ") and "examples/" in line:
             words = shlex.split(line.removeprefix("$ "), comments=True)
-            commands.append([sys.executable, "-m", *words])
-    for command in commands:
+            stated = re.search(r"# exits with (\d+)", line)
+            assert stated or "--require-not-worse" not in words, "say what the gate exits with"
+            commands.append(([sys.executable, "-m", *words], int(stated[1]) if stated else 0))
+    for command, status in commands:
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=600)
-        gate_failed = done.returncode == 1 and "--require-not-worse" in command
-        assert done.returncode == 0 or gate_failed, done.stderr
+        assert done.returncode == status, done.stderr
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.name)

@@ -58,6 +58,7 @@ def test_the_mean_withholds_a_verdict(name):
 
 
 @compiled
+@pytest.mark.lowest
 def test_runs_in_prange_on_columns_of_any_dtype_without_allocating():
     from numba.core.runtime import _nrt_python, rtsys
 

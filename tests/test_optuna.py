@@ -4,6 +4,8 @@ import pytest
 
 from deadheat.optuna import RacePruner
 
+pytestmark = pytest.mark.lowest
+
 
 def steps_taken(study, scores, every=1):
     trial = study.ask()

@@ -4,7 +4,7 @@ import importlib as _importlib
 
 import lazy_loader as _lazy
 
-from ._base import moved as _moved
+from ._stored import moved as _moved
 
 __version__ = "0.1.0"
 

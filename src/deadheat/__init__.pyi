@@ -33,10 +33,10 @@ from .workflows._calibrate import calibrate as calibrate
 from .workflows._calibrate import calibrate_outcomes as calibrate_outcomes
 from .workflows._compare import CompareResult as CompareResult
 from .workflows._compare import MetricsResult as MetricsResult
-from .workflows._compare import PlanResult as PlanResult
 from .workflows._compare import compare as compare
 from .workflows._compare import compare_metrics as compare_metrics
-from .workflows._compare import plan as plan
+from .workflows._plan import PlanResult as PlanResult
+from .workflows._plan import plan as plan
 from .workflows._race import Race as Race
 from .workflows._race import RaceResult as RaceResult
 from .workflows._race import race as race

@@ -9,12 +9,12 @@ import numpy as np
 from ._base.aliases import Array as _Array
 from ._base.aliases import Seed as _Seed
 from ._base.extras import require as _require
+from ._base.records import Versioned as _Versioned
 from ._inputs import options as _options
 from .workflows._race import Guarantee as _Guarantee
-from .workflows._race import Rule as _Rule
-from .workflows._race import caution as _caution
+from .workflows._race import Settings as _Settings
+from .workflows._race import choose_rule as _choose_rule
 from .workflows._race import mean as _mean
-from .workflows._race import with_guarantee as _with_guarantee
 
 if TYPE_CHECKING:
     import optuna as _optuna
@@ -29,7 +29,7 @@ _REMEMBERED = 256
 """The most trials that may be running at once in one process and keep the order of their steps."""
 
 
-class RacePruner(_optuna.pruners.BasePruner):
+class RacePruner(_Versioned, _optuna.pruners.BasePruner):
     """Prune a trial once it is sure not to beat the best one by more than the rope.
 
     Use it as you would WilcoxonPruner: report one score for each instance, with the instance's
@@ -74,8 +74,10 @@ class RacePruner(_optuna.pruners.BasePruner):
         n_startup_steps: int = 2,
         rng: _Seed = None,
     ) -> None:
-        rule = _Rule.check(rope, risk, folds, rho, rng, workers=1)
-        self._rule = _with_guarantee(rule, bounds, guarantee)
+        settings = _Settings.check(rope, risk, bounds, folds, rho, rng, workers=1)
+        self._rule = _choose_rule(settings, guarantee)
+        self._orders: dict[object, list[int]] = {}
+        self._warned = False
         self._startup = _options.whole("n_startup_steps", n_startup_steps, 0, 2**62)
 
     @property
@@ -113,15 +115,15 @@ class RacePruner(_optuna.pruners.BasePruner):
         if not self._rule.loses(pair[0], pair[1], looks, rivals):
             return False
         groups = [(pair[:1], pair[1], True), *_pairings(finished[-_WATCHED:], theirs, sign)]
-        if "_warned" not in vars(self) and (doubt := _caution(self._rule, groups)):
+        if not self._warned and (doubt := self._rule.caution(groups)):
             self._warned = True
             _warnings.warn(doubt, stacklevel=3)
         return True
 
     def _admit(self, trial: "_optuna.trial.FrozenTrial") -> None:
-        for step, value in trial.intermediate_values.items() if self._rule.bounds else ():
+        for step, value in trial.intermediate_values.items() if self._rule.settings.bounds else ():
             if math.isfinite(value):
-                self._rule.admit(value, f"Step {step} of trial {trial.number}".__str__)
+                self._rule.settings.admit(value, f"Step {step} of trial {trial.number}".__str__)
 
     def _order(self, study: "_optuna.Study", trial: "_optuna.trial.FrozenTrial") -> list[int]:
         """Return a trial's steps in the order of the calls that first saw them, then by number.
@@ -129,8 +131,11 @@ class RacePruner(_optuna.pruners.BasePruner):
         A look must test the same steps whenever it is asked for, but storages order them as they
         please.
         """
-        orders: dict[object, list[int]] = vars(self).setdefault("_orders", {})
-        key, steps = (study.study_name, trial.number), trial.intermediate_values
+        orders, key, steps = (
+            self._orders,
+            (study.study_name, trial.number),
+            trial.intermediate_values,
+        )
         known = [step for step in orders.pop(key, []) if step in steps]
         orders[key] = order = known + sorted(steps.keys() - known)
         for stale in list(orders)[:-_REMEMBERED]:

@@ -9,6 +9,8 @@ import pytest
 import deadheat as dh
 from deadheat.cli import _compare, _reading, main
 
+pytestmark = pytest.mark.lowest
+
 SCORES = Path(__file__).resolve().parents[2] / "examples" / "scores.csv"
 
 

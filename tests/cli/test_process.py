@@ -8,6 +8,8 @@ import pytest
 
 from deadheat.cli import _output, _process
 
+pytestmark = pytest.mark.lowest
+
 SCORES = "dataset,模型,b\n" + "".join(f"d{k},0.{k + 60},0.{k + 50}\n" for k in range(12))
 COMPARE = ["compare", "-", "--rope", "0.01", "--test", "sign", "--draws", "500"]
 

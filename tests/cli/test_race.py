@@ -1,5 +1,4 @@
 import json
-import math
 import os
 import random
 import re
@@ -15,8 +14,7 @@ import psutil
 import pytest
 
 from deadheat.cli import main
-from deadheat.cli._programs.printed import last_number
-from deadheat.cli._programs.processes import Launcher, Run
+from deadheat.workflows._programs._processes import Launcher, Run
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="runs POSIX programs")
 ECHO = ["echo {instance} {candidate}", "--lower-is-better"]
@@ -127,7 +125,7 @@ def test_a_folder_of_instances(race):
         (["true", "echo 'a"], "Mend its quotes"),
         (["true", "echo {instance}"], "Nothing fills {instance}"),
         (["true", "echo {seeds}"], "Nothing fills {seeds}"),
-        (["true", "true", "--rope", "2 percent"], "--rope must be"),
+        (["true", "true", "--rope", "2 percent"], "--rope: must be"),
         (["true", "true", "--timeout", 0], "--timeout must be"),
         (["true", "true", "--report", "j.csv", "--journal", "j.csv"], "replace the journal"),
         (["true", "true", "--plot", "a.doc"], "--plot needs"),
@@ -143,29 +141,6 @@ def test_a_folder_of_instances(race):
 )
 def test_bad_arguments(race, arguments, message):
     assert re.match(f"2 .*{message}", race(*arguments))
-
-
-@pytest.mark.parametrize(
-    ("output", "number"),
-    [
-        ("step 1\nloss=-1.5e-3\n", -0.0015),
-        ("took 12ms on x86_64.", 12),
-        ("\x1b[32m0.25\x1b[0m", 0.25),
-        ("3,0.5", 0.5),
-        ('{"a": 1, "loss": −2.0}', -2),
-        ("1 information", 1),
-        ("1.0D+02", 100),
-        ("0.3\nloss -Inf", -math.inf),
-    ],
-)
-def test_the_last_number(output, number):
-    assert last_number(output) == number
-
-
-@pytest.mark.parametrize("output", ["", "done", "0,5", "1,234.5", "1:02.5", "3/4", "1.2.3", "0x1f"])
-def test_a_number_that_reads_two_ways_is_a_failure(output):
-    with pytest.raises(ValueError, match="printed"):
-        last_number(output)
 
 
 def test_failures_and_the_journal(race):

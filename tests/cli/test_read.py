@@ -5,6 +5,8 @@ import pytest
 
 from deadheat.cli import main
 
+pytestmark = pytest.mark.lowest
+
 FILES = Path(__file__).parents[1] / "tables" / "files"
 
 

@@ -7,6 +7,8 @@ import pytest
 
 import deadheat as dh
 
+pytestmark = pytest.mark.lowest
+
 X, Y = np.random.default_rng(0).integers(0, 9, (2, 2, 12))
 SAMPLED = dh.signed_rank_test, dh.rank_sum_test, dh.kendall_test, dh.mean_test
 CALLS = [(test, {"draws": 200, "stop_at": 0.9}) for test in SAMPLED]

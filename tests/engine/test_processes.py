@@ -1,8 +1,7 @@
-"""The engine under threads, fork, joblib, Ctrl-C, no JIT and no writable cache."""
+"""The engine under threads, fork, joblib, Ctrl-C, no JIT, and kernels that cannot load."""
 
 import os
 import re
-import shutil
 import subprocess
 import sys
 import textwrap
@@ -91,12 +90,14 @@ def test_kernels_run_without_the_jit():
     assert re.fullmatch(r"\d+ passed(, \d+ warnings?)? in .*", summary), summary
 
 
+@pytest.mark.lowest
 def test_numba_still_has_the_private_names_that_the_compiler_uses():
     from numba.core.caching import FunctionCache
 
     from deadheat._kernels import compiler
 
     assert callable(FunctionCache._index_key)
+    assert callable(FunctionCache(python)._cache_file.load)
     part = compiler.routine(lambda: 1)
     assert compiler.cached(lambda: part() + 1)() == 2
     if not numba.config.DISABLE_JIT:
@@ -132,31 +133,6 @@ def test_auto_warns_once_and_stays_on_numpy_if_the_kernels_cannot_load(damage):
             print("Install another release of Numba" in str(error))
     """
     assert python(code).split() == ["{True}", "[True]", "True"]
-
-
-def test_cache_is_optional_keyed_on_every_source_and_mends_itself(tmp_path):
-    package = tmp_path / "deadheat"
-    shutil.copytree(Path(dh.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__"))
-    (package / "_kernels" / "probe.py").write_text(
-        "from .compiler import kernel\nfrom .other import value\n"
-        "@kernel\ndef f():\n    return value()\n"
-    )
-    other = "from .compiler import helper\n@helper\ndef value():\n    return {}\n"
-    (package / "_kernels" / "other.py").write_text(other.format(1))
-    code = "from deadheat._kernels.probe import f; print(f(), len(f.__wrapped__.stats.cache_hits))"
-    blocked = tmp_path / "file"
-    blocked.touch()
-    environment = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked / "x"))
-    environment["PYTHONDONTWRITEBYTECODE"] = "1"
-    cache = package / "_kernels" / "__pycache__"
-    cache.touch()  # A file in the folder's place stops even root from writing.
-    assert python(code, tmp_path, **environment) == "1 0"
-    cache.unlink()
-    assert [python(code, tmp_path, **environment) for _ in range(2)] == ["1 0", "1 1"]
-    (package / "_kernels" / "other.py").write_text(other.format(2))
-    assert python(code, tmp_path, **environment) == "2 0"
-    next(cache.glob("*.nbi")).write_bytes(b"torn")
-    assert python(code, tmp_path, **environment) == "2 0"
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")

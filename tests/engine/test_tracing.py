@@ -6,6 +6,8 @@ import pytest
 
 from deadheat._kernels.tracing import trace
 
+pytestmark = pytest.mark.lowest
+
 pytestmark = pytest.mark.skipif(numba.config.DISABLE_JIT, reason="nothing is traced")
 
 

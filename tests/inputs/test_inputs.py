@@ -10,6 +10,8 @@ import pytest
 import deadheat as dh
 from tests.naive import three
 
+pytestmark = pytest.mark.lowest
+
 TESTS = {
     "signed_rank": functools.partial(dh.signed_rank_test, draws=500, rng=0),
     "sign": dh.sign_test,

@@ -8,6 +8,8 @@ from deadheat._kernels import sweep
 from deadheat._lanes import WIDTH, streams, variates
 from tests import naive
 
+pytestmark = pytest.mark.lowest
+
 KEY = np.array([1, 2, 3, 4], np.uint32)
 
 

@@ -4,6 +4,8 @@ import pytest
 
 import deadheat as dh
 
+pytestmark = pytest.mark.lowest
+
 
 @pytest.fixture(autouse=True)
 def _close_figures():

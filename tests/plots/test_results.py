@@ -10,6 +10,8 @@ from matplotlib.text import Text
 
 import deadheat as dh
 
+pytestmark = pytest.mark.lowest
+
 RNG = np.random.default_rng(0)
 NAMES = r"_a$\oops$", "b&<i>"
 X, Y = (pd.Series(RNG.normal(m, 1, 40), name=n) for m, n in zip((0.4, 0), NAMES, strict=True))

@@ -10,6 +10,8 @@ import deadheat as dh
 from deadheat.plots._canvas import COLOURS
 from deadheat.plots._suite import cliques, labels
 
+pytestmark = pytest.mark.lowest
+
 
 @pytest.fixture(scope="module")
 def result():

@@ -33,6 +33,8 @@ def _members(kind):
     """Return what deadheat itself gives a class, and not what it inherits from other libraries."""
     own = [base for base in kind.__mro__ if base.__module__.startswith("deadheat")]
     fields = [f.name for f in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
+    if hasattr(kind, "get_params"):  # An estimator keeps each argument as an attribute.
+        fields = list(inspect.signature(kind).parameters)
     names = {*fields, *(name for base in own for name in vars(base))}
     found = {}
     for name in sorted(names):

@@ -1,5 +1,6 @@
 """Programs that follow the released manual keep working, and what users stored still opens."""
 
+import dataclasses
 import fnmatch
 import json
 import pickle
@@ -10,8 +11,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from sklearn.base import clone
 
 import deadheat as dh
+from deadheat._stored import pickles
 from tests.release import stored, surface
 from tests.release.breaks import BREAKS
 
@@ -116,6 +119,8 @@ def test_pickle_answers(release, name):
         today = {question: stored.QUESTIONS[question](each) for question in answers}
         assert not unexplained(differences(today, answers, f"{release} {name}"))
     assert repr(result)
+    if dataclasses.is_dataclass(result):
+        assert all(hasattr(result, field.name) for field in dataclasses.fields(result))
     if hasattr(result, "report"):
         assert "<figure>" in result.report("html")
     elif hasattr(result, "plot"):
@@ -130,3 +135,26 @@ def test_a_pickle_may_be_the_first_to_import_deadheat(release, name):
     data = (HERE / release / f"{name}.pickle").read_bytes()
     done = subprocess.run([sys.executable, "-c", code], input=data, capture_output=True)
     assert done.stdout.decode().strip() == f"{name.title()}Result", done.stderr
+
+
+@pytest.mark.parametrize("name", ["search", "selector"])
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_stored_estimator_fits_again(release, name):
+    assert clone(opened(release, name)).fit(stored.X, stored.Y).n_fits_
+
+
+def test_a_pickle_of_a_later_format_is_refused(monkeypatch):
+    with monkeypatch.context() as later:
+        later.setattr(pickles, "FORMAT", pickles.FORMAT + 1)
+        data = pickle.dumps(dh.sign_test([1, 2, 3]))
+    with pytest.raises(ValueError, match=r"SignResult was pickled in format .* Upgrade deadheat"):
+        pickle.loads(data)
+
+
+def test_stored_scores_keep_what_their_failed_runs_say_of_the_direction():
+    table = {"a": ["12", "timeout", "30", "8", "9"], "b": ["14", "20", "TO", "9", "7"]}
+    fresh = dh.read_results(table)
+    state = {key: value for key, value in vars(fresh).items() if key != "_failed_as"}
+    assert (
+        pickles.upgraded(dh.Results, state)["_failed_as"] == fresh._failed_as == {"timeout", "TO"}
+    )

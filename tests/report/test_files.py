@@ -5,6 +5,8 @@ import pytest
 
 from deadheat.report._files import check_destination, write_atomically
 
+pytestmark = pytest.mark.lowest
+
 
 def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
     def full(descriptor):

@@ -11,6 +11,8 @@ from deadheat.report._document import Bullets, Document, Heading, Paragraph, Tab
 from deadheat.report._files import render
 from deadheat.report._terminal import show
 
+pytestmark = pytest.mark.lowest
+
 NAMES = [
     "SVM&rbf", "<b>x</b>", "[red]", "$a_1$", "=1+1", "*a*", "_a_", "a|b", "`a`", "~~a~~", "1. a",
     "- a", "# a", "[a](b)", "&amp;", "a\\b", "{a}^2", "100%", "a--b", '"a"', ":smile:", "@a", "---",

@@ -1,8 +1,4 @@
-import pickle
-from pathlib import Path
-
 import pytest
-from sklearn.base import clone
 from sklearn.datasets import load_iris
 from sklearn.model_selection import ShuffleSplit
 from sklearn.naive_bayes import GaussianNB
@@ -40,10 +36,3 @@ def test_selector():
 def test_folds_have_no_proof():
     with pytest.raises(ValueError, match="ShuffleSplit"):
         RaceSearchCV(GaussianNB(), GRID, guarantee="proven", cv=5).fit(X, Y)
-
-
-@pytest.mark.filterwarnings("ignore:Trying to unpickle")
-@pytest.mark.parametrize("name", ["search", "selector"])
-def test_a_released_estimator_fits_again(name):
-    stored = Path(__file__).parents[1] / "release" / "a849bea" / f"{name}.pickle"
-    assert clone(pickle.loads(stored.read_bytes())).fit(X, Y).n_fits_

@@ -21,12 +21,13 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from deadheat.sklearn import RaceSearchCV
 
+pytestmark = pytest.mark.lowest
+
 X, Y = load_wine(return_X_y=True)
 GRID = {"var_smoothing": [1e-9, 1e-2, 1.0, 100.0]}
 CV = RepeatedStratifiedKFold(n_splits=5, n_repeats=4, random_state=0)
 
 
-@pytest.mark.filterwarnings("ignore")
 @parametrize_with_checks(
     [
         RaceSearchCV(Ridge(), {"alpha": [0.1, 1.0]}, cv=2),

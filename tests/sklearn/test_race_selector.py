@@ -11,8 +11,9 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from deadheat.sklearn import RaceFeatureSelector
 
+pytestmark = pytest.mark.lowest
 
-@pytest.mark.filterwarnings("ignore")
+
 @parametrize_with_checks([RaceFeatureSelector(GaussianNB(), cv=2)])
 def test_estimator_checks(estimator, check):
     check(estimator)

@@ -9,6 +9,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from deadheat.sklearn import RaceFeatureSelector, ScreenSelector
 
+pytestmark = pytest.mark.lowest
+
 
 @pytest.mark.filterwarnings("ignore:No features were selected")
 @parametrize_with_checks([ScreenSelector(), ScreenSelector(method="blanket", min_features=1)])

@@ -6,6 +6,8 @@ from scipy import stats
 import deadheat as dh
 from tests.naive import three
 
+pytestmark = pytest.mark.lowest
+
 
 @pytest.mark.parametrize(("folds", "runs", "rope"), [(10, 10, 0.01), (5, 1, 0.02), (2, 5, 0)])
 def test_agrees_with_baycomp(folds, runs, rope):

@@ -9,6 +9,8 @@ from scipy import stats
 import deadheat as dh
 from tests import naive
 
+pytestmark = pytest.mark.lowest
+
 
 @pytest.fixture
 def scores():

@@ -13,6 +13,8 @@ from deadheat._methods.hierarchical import TAIL_GRID, Hyperprior, Model
 from tests import naive
 from tests.naive import three
 
+pytestmark = pytest.mark.lowest
+
 ALGORITHMS = "nbc", "aode", "hnb", "j48", "j48gr"
 RNG = np.random.default_rng(0)
 Z = RNG.standard_t(3, (15, 1)) + 0.7 + RNG.normal(size=(15, 20)) * RNG.uniform(0.5, 2, (15, 1))
@@ -60,8 +62,7 @@ def test_simulation_based_calibration(counts, sd):
 def test_diagnostics_agree_with_arviz(memory):
     from scipy.signal import lfilter
 
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):
         import arviz
 
     chains = lfilter([1], [1, -memory], np.random.default_rng(0).standard_t(5, (4, 1001))).round(1)

@@ -8,6 +8,8 @@ from scipy import stats
 import deadheat as dh
 from tests import naive
 
+pytestmark = pytest.mark.lowest
+
 small = st.integers(-1, 2)
 
 

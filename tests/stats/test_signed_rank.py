@@ -12,6 +12,8 @@ import deadheat as dh
 from tests import naive
 from tests.naive import three
 
+pytestmark = pytest.mark.lowest
+
 PLACES = {"better": 1, "equivalent": 0, "worse": -1}
 MIRROR = {"better": "worse", "equivalent": "equivalent", "worse": "better"}
 # Quarters are exact, so ties, zeros and sums on the rope's edge are common.

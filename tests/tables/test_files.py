@@ -13,6 +13,8 @@ from hypothesis import strategies as st
 
 from deadheat.tables import ReadError, _errors, _sources, read_results
 
+pytestmark = pytest.mark.lowest
+
 CLEAN = "dataset,svm,knn\ncafé,0.953,0.96\nwine,0.61,0.575\n"
 SCORES = {"svm café": 0.953, "knn café": 0.96, "svm wine": 0.61, "knn wine": 0.575}
 FRAME = pd.read_csv(io.StringIO(CLEAN))

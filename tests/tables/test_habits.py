@@ -53,7 +53,7 @@ def test_a_file_for_each_run_of_an_algorithm(path, key, label, tmp_path):
     assert names(results) == ["a", "b"]
     assert len(names(results, "dataset")) == 1 + (label == "task")
     assert len(names(results, key)) == 2 + 2 * (label == "repeat" and key == "run")
-    assert set(results.aliases.values()) == {"a", "b"}
+    assert set(results.scores.algorithm) == {"a", "b"}
     assert len(names(read_results(files, algorithm="file"))) == 4
 
 

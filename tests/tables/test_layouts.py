@@ -8,6 +8,8 @@ import pytest
 from deadheat import signed_rank_test
 from deadheat.tables import ReadError, read_results
 
+pytestmark = pytest.mark.lowest
+
 PLAIN = {"a x": 0.1, "b x": 0.2, "a y": 0.3, "b y": 0.4}
 FOLDS = {"a x 1": 0.1, "b x 1": 0.2, "a x 2": 0.3, "b x 2": 0.4}
 ONE_SET = {name.replace("x", "data"): score for name, score in FOLDS.items()}

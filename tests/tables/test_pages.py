@@ -4,6 +4,8 @@ import pytest
 
 from deadheat.tables import ReadError, _read_observations
 
+pytestmark = pytest.mark.lowest
+
 SCORES = {"k_NN x": 91.5, "k_NN y": 0.0012, "A&B x": 90.0, "A&B y": None}
 PAGES = [
     r"""# Results

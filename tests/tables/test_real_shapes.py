@@ -64,8 +64,10 @@ def test_readings(name, options, counts, pair, lead):
     ],
 )
 def test_winners(name, options, winner):
-    with warnings.catch_warnings(action="ignore"):
-        pairs = dh.compare(FILES / name, rope=0.01, rng=0, backend="numpy", **options).pairs
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        result = dh.compare(FILES / name, rope=0.01, rng=0, backend="numpy", **options)
+    assert [str(each.message) for each in caught] == list(result.warnings)
+    pairs = result.pairs
     own = pairs[(pairs.a == winner) | (pairs.b == winner)]
     assert own.decision.tolist() == ["better" if a == winner else "worse" for a in own.a]
 

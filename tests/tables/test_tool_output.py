@@ -9,6 +9,8 @@ import pytest
 from deadheat.cli import main
 from deadheat.tables import ReadError, read_results
 
+pytestmark = pytest.mark.lowest
+
 TOOLS = Path(__file__).with_name("tools")
 
 

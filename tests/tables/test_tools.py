@@ -6,6 +6,8 @@ import pytest
 
 from deadheat.tables import ReadError, read_results
 
+pytestmark = pytest.mark.lowest
+
 OLD_AMLB = """id,task,framework,fold,result,utc,duration,acc,auc,logloss
 t/1,x,A,0,0.9,2019-04-12T19:41:14,3624.6,0.8,0.9,0.3
 t/1,x,B,0,,2019-04-12T19:41:15,3624.6,,,

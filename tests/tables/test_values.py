@@ -10,6 +10,8 @@ import pytest
 
 from deadheat.tables import ReadError, _text, read_results
 
+pytestmark = pytest.mark.lowest
+
 BASE = np.array([0.61, 0.93, 0.72, 0.85, 0.66, 0.78, 0.90, 0.70])
 WIDE = pd.DataFrame({"dataset": list("stuvwxyz"), "a": BASE, "b": (BASE - 0.03).round(2)})
 NOISE = np.array([0.9, 0.4, 0.7, 0.5, 0.8, 0.9, 0.6, 0.3])
@@ -103,7 +105,7 @@ def test_wildcards_and_the_names_of_aeon(write, tmp_path):
         write("folds:,0,1\nx,0.5,0.6", f"{name}.csv")
     folds, times = (read_results(tmp_path / f"*_{end}.csv") for end in ("TESTFOLDS", "fittime"))
     assert names(folds) == names(times) == ["A", "B"]
-    assert (folds.aliases["A_TESTFOLDS"], times.metrics) == ("A", {"x": "fittime"})
+    assert (folds.scores.algorithm[0], times.metrics) == ("A", {"x": "fittime"})
     assert names(read_results(tmp_path / "[x].csv")) == ["[x]"]
 
 

@@ -1,10 +1,12 @@
-"""What every result has: a readable repr, equality, and plain data."""
+"""What every result has: a readable repr, equality, plain data, and a pickle that lasts."""
 
 import dataclasses
 import math
 from typing import Any, ClassVar
 
 import numpy as np
+
+from .._stored import pickles
 
 
 def plain(value: Any) -> Any:
@@ -28,8 +30,19 @@ def _shown(value: object) -> str:
     return f"{value:.4g}" if isinstance(value, float) else repr(value)
 
 
+class Versioned:
+    """An object whose pickles carry the number of their format, and open in later releases."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        state: Any = super().__getstate__()
+        return pickles.stamped(state or {})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(pickles.upgraded(type(self), state))
+
+
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
-class Record:
+class Record(Versioned):
     """A frozen result. Fields that begin with an underscore are private."""
 
     _DERIVED: ClassVar[tuple[str, ...]] = ()

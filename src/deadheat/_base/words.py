@@ -22,6 +22,11 @@ def probability(p: float) -> str:
     return "above 0.999" if p > 0.9995 else "below 0.001" if p < 0.0005 else f"{p:.3f}"
 
 
+def percent(share: float) -> str:
+    """Write a relative rope."""
+    return f"{100 * share:.6g}%"
+
+
 def _as_argument(name: str, value: object) -> str:
     return name if value is None else f"{name}={'...' if value is ... else value!r}"
 

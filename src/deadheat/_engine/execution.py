@@ -4,15 +4,17 @@ import functools
 import importlib
 import math
 import os
+import secrets
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from numbers import Integral
 from types import ModuleType
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from .._base.aliases import Array, Seed
+from .._base.aliases import Array, Backend, Seed
 from .._inputs import options
 from .._kernels import KernelError, is_cached
 from .._lanes import streams
@@ -90,6 +92,42 @@ class Execution:
     def row_keys(self, rows: Array) -> Array:
         """Derive an independent key for each of these row numbers."""
         return np.stack(streams.seed(self.key[0], rows.astype(np.uint32)), axis=-1)
+
+
+@dataclass(frozen=True)
+class Repeatable:
+    """The checked `rng`, `workers` and `backend` of a workflow, with a seed that it can state."""
+
+    seed: int
+    workers: int | None
+    backend: Backend
+
+    @classmethod
+    def check(cls, rng: Seed, workers: object = None, backend: object = "auto") -> "Repeatable":
+        """Check the arguments. An integer is its own seed, and any other `rng` draws one."""
+        if rng is None:
+            seed = secrets.randbelow(10**9)
+        else:
+            seed = int(rng if isinstance(rng, Integral) else generator(rng).integers(2**53))
+        checked = Execution.check(seed, workers, backend)
+        return cls(seed, checked.workers, cast("Backend", checked.backend))
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """The keywords that hand these on to a test."""
+        return {"rng": self.seed, "workers": self.workers, "backend": self.backend}
+
+    @property
+    def execution(self) -> Execution:
+        """The same, as the engine takes them."""
+        return Execution.check(self.seed, self.workers, self.backend)
+
+
+def words(keys: Array, first: int, count: int) -> Array:
+    """Return `count` random 32-bit words for each row's key, from the streams `first` and up."""
+    numbers = np.arange(first, first + count, dtype=np.uint32)
+    drawn: Array = streams.seed(keys.T[:, :, None], numbers)[3].astype(np.int64)
+    return drawn
 
 
 @functools.lru_cache(maxsize=64)

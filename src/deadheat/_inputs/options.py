@@ -59,6 +59,19 @@ def between(name: str, value: Any, low: float, high: float, *, closed_low: bool 
     return number
 
 
+def rope(value: object) -> tuple[float, bool]:
+    """Return one rope as a number, and whether it was written in percent: "5%" is 0.05."""
+    if not isinstance(value, str):
+        return between("rope", value, 0, math.inf, closed_low=True), False
+    try:
+        share = float(value[:-1]) / 100 if value.endswith("%") else math.nan
+    except ValueError:
+        share = math.nan
+    if not 0 <= share < math.inf:
+        raise TypeError(f"rope must be a number, or a percentage such as '5%', not {value!r}.")
+    return share, True
+
+
 def threshold(name: str, value: object) -> float:
     """Check a probability that only one of three outcomes can exceed."""
     return between(name, value, 0.5, 1, closed_low=True)

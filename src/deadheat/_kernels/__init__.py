@@ -6,9 +6,12 @@ from pathlib import Path
 
 
 def sources() -> list[Path]:
-    """Return the files that the kernels are made from."""
-    package = Path(__file__).parent.parent
-    return sorted([*package.glob("_kernels/*.py"), *package.glob("_lanes/*.py")])
+    """Return the files that the kernels are made from: their own, and every layer's below them.
+
+    A constant that a kernel reads is compiled into it, wherever it is defined.
+    """
+    package, layers = Path(__file__).parent.parent, ("_kernels", "_lanes", "_inputs", "_base")
+    return sorted(path for layer in layers for path in package.glob(f"{layer}/*.py"))
 
 
 @functools.cache

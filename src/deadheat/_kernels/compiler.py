@@ -1,12 +1,13 @@
 """The one place that owns Numba's flags and its cache, and that uses its private names.
 
-Those are the flag `_nrt`, a dispatcher's `_cache`, `FunctionCache` with its `_index_key`, and the
-members of `JITCodeLibrary` that `_Unbuilt` names.
+Those are the flag `_nrt`, a dispatcher's `_cache`, `FunctionCache` with its `_index_key` and its
+`_cache_file`, and the members of `JITCodeLibrary` that `_Unbuilt` names.
 """
 
 import functools
 import hashlib
 import inspect
+import pickle
 import sys
 import threading
 from collections.abc import Callable
@@ -19,6 +20,7 @@ import numba
 from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.serialize import dumps
 from numba.extending import is_jitted, register_jitable
 
 from . import KernelError, sources
@@ -39,8 +41,37 @@ def _sources_digest() -> str:
     return digest.hexdigest()
 
 
+class _Checked:
+    """A cache's files, with a digest beside each entry's machine code.
+
+    A damaged file may still unpickle, and running its code would crash the interpreter.
+    """
+
+    def __init__(self, files: Any) -> None:
+        self._files = files
+        self.flush = files.flush
+
+    def save(self, key: Any, data: Any) -> None:
+        entry = dumps((key, data))
+        self._files.save(key, (hashlib.sha256(entry).digest(), entry))
+
+    def load(self, key: Any) -> Any:
+        digest, entry = self._files.load(key) or (b"", b"")
+        if hashlib.sha256(entry).digest() != digest:
+            return None
+        # The index is written first, so for a moment it can point to an older entry's file.
+        stored_key, data = pickle.loads(entry)
+        return data if stored_key == key else None
+
+
 class _Cache(FunctionCache):  # type: ignore[misc]
     """A cache that any kernel source invalidates, and whose failures only cost a compilation."""
+
+    _cache_file: Any
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file = _Checked(self._cache_file)
 
     def _index_key(self, sig: Any, codegen: Any) -> Any:
         return (*super()._index_key(sig, codegen), _sources_digest())

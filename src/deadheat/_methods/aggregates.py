@@ -56,26 +56,22 @@ def ends(low: Array, high: Array) -> tuple[Array, Array]:
     return _quantiles(low.T, _TAIL), _quantiles(high.T, 1 - _TAIL)
 
 
-def places(point: Array, draws: Array, n: float) -> tuple[Array, Array]:
+def places(point: Array, root: Array, own: Array, n: float) -> tuple[Array, Array]:
     """Return the best and the worst place that each algorithm may hold. Greater is better.
 
-    A rival is surely ahead or behind if its lead passes what the largest of all this algorithm's
-    standardised errors stays under. A lead counts towards its own variance, as it does if the two
-    are equal, so that a few wins in a row prove nothing.
+    The errors of `point` have the covariance `root @ root.T`, with `own` added on its diagonal, and
+    are worth `n` observations. An algorithm's rivals share its level equally. A lead counts towards
+    its own variance, as it does if the two are equal, so that a few wins in a row prove nothing.
     """
+    from scipy.special import ndtri
+
     m = len(point)
-    errors = draws - draws.mean(axis=0)
-    unit = np.abs(errors).max() or 1.0
-    errors, leads = errors / unit, (point - point[:, None]) / unit
-    products = errors.T @ errors / len(errors)
-    variances = (np.diag(products) + np.diag(products)[:, None] - 2 * products).clip(0)
-    scales = np.where(variances > 1e-10, variances, np.inf).astype(np.float32) ** -0.5
-    columns, largest = np.ascontiguousarray(errors.T, np.float32), np.empty((m, len(errors)))
-    for part in spans(len(errors), costs.SORTED_VALUES // m):
-        for k in range(m):
-            gaps = columns[:, part] - columns[k, part]
-            gaps *= scales[k, :, None]
-            largest[k, part] = np.abs(gaps, out=gaps).max(axis=0)
-    critical = np.maximum(_quantiles(largest, LEVEL), 1.96)[:, None]
-    sure = leads**2 * (n - 1) > critical**2 * (variances * (n + 1) + leads**2) + 1e-12
-    return 1 + (sure & (leads > 0)).sum(axis=1), m - (sure & (leads < 0)).sum(axis=1)
+    critical = ndtri(_TAIL / max(m - 1, 1)) ** 2
+    root = root - root.mean(axis=0)
+    variances, found = (root**2).sum(axis=1) + own, np.empty((2, m), np.int64)
+    for part in spans(m, costs.SORTED_VALUES // m):
+        leads = point - point[part, None]
+        spread = (variances + variances[part, None] - 2 * root[part] @ root.T).clip(0)
+        sure = leads**2 * (n - 1 - critical) > critical * (n + 1) * spread + 1e-24
+        found[:, part] = 1 + (sure & (leads > 0)).sum(axis=1), m - (sure & (leads < 0)).sum(axis=1)
+    return found[0], found[1]

@@ -32,6 +32,10 @@ def logs(rows: int) -> Array:
     return np.array([xlogy(k, k), gammaln(k + 1)])
 
 
+FIELDS = layout.FIELDS
+"""The numbers that a test writes for each column."""
+
+
 class Evidence(NamedTuple):
     """One test for each column."""
 
@@ -82,6 +86,15 @@ class Evidence(NamedTuple):
         )
         sd = np.sqrt(self.spread / np.where(signed, np.maximum(self.n - 3, 1e-6), 1))
         return signed, centre, sd, offset
+
+    def skip(self, columns: list[int]) -> None:
+        """Mark these columns as not tested."""
+        self.kind[columns], self.pvalue[columns] = layout.CONSTANT, 1.0
+
+    def tested(self) -> Array:
+        """Say in which columns there was something to test."""
+        varies: Array = self.kind != layout.CONSTANT
+        return varies
 
     def quantile(self, level: float) -> Array:
         """Return a quantile of each effect's posterior, or NaN where there was nothing to test."""

@@ -11,6 +11,8 @@ _TOLERANCE = 1e-4
 _QUICK_ROUNDS = 25
 _NEWTON_ROUNDS = 200
 _RIDGE = 1e-12
+_MOST_PAIRED = 48
+"""With more algorithms than this, sorting each data set is quicker than trying every pair."""
 
 
 class Duels(NamedTuple):
@@ -37,7 +39,13 @@ class Duels(NamedTuple):
 
 def points(low: Array, high: Array) -> Array:
     """Return `[data set, algorithm]` wins. `a` beats `b` where `low[a] > high[b]`; NaN gives 0."""
-    out = np.zeros(low.shape)
+    out, m = np.zeros(low.shape), low.shape[1]
+    if m > _MOST_PAIRED and not np.isnan(low).any():
+        for points, lows, highs in zip(out, low, high, strict=True):
+            wins = np.sort(highs).searchsorted(lows)
+            losses = m - np.sort(lows).searchsorted(highs, "right")
+            points[:] = (m - 1 + wins - losses) / 2
+        return out
     for part in np.array_split(np.arange(len(low)), 1 + low.size * low.shape[1] // 2**22):
         out[part] = outcomes(low[part], high[part])[0].sum(axis=2)
     return out

@@ -12,6 +12,7 @@ import numpy as np
 from .._base.aliases import Array
 from .._engine import costs
 from .._engine.blocks import spans
+from . import duels
 
 _WEIGHT_UNIT = 2.0**16
 _INTERVAL_VALUES = 2_000_000  # draws times algorithms that the intervals are read from
@@ -28,14 +29,7 @@ class RankPosterior:
 
     def ranks(self) -> Array:
         """Return 1, plus the algorithms that beat each one, plus half of those it ties with."""
-        m = self.low.shape[1]
-        ranks = np.empty(self.low.shape)
-        for out, low, high in zip(ranks, self.low, self.high, strict=True):
-            wins, losses = (
-                np.sort(high).searchsorted(low),
-                m - np.sort(low).searchsorted(high, "right"),
-            )
-            out[:] = (m + 1 + losses - wins) / 2
+        ranks: Array = self.low.shape[1] - duels.points(self.low, self.high)
         return ranks
 
     def _weights(self, draws: int) -> Iterator[tuple[Array, Array]]:

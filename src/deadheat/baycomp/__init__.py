@@ -4,7 +4,7 @@
 answers differ on purpose.
 """
 
-from .._base.moved import forwarding as _forwarding
+from .._stored.moved import forwarding as _forwarding
 from . import multiple as multiple
 from . import single as single
 from ._multiple import HierarchicalTest, SignedRankTest, SignTest, two_on_multiple

@@ -152,25 +152,24 @@ def _test(arguments: argparse.Namespace, tables: list[Any], notes: list[str]) ->
 def run(arguments: argparse.Namespace) -> int:
     """Read, test, write the reports, print, and return 1 if the model is not good enough."""
     from ..report import _files
-    from ..workflows._calibrate import document
+    from ..report._reported import document
 
     if arguments.features and not arguments.outcomes:
         raise ValueError("--features is for --outcomes. References are tested input by input.")
     paths = [*filter(None, (arguments.samples, arguments.references, arguments.features))]
-    for path in arguments.report:
-        _files.check_destination(path, paths)
+    formats = {path: _files.check_destination(path, paths) for path in arguments.report}
     with _output.progress() as progress, warnings.catch_warnings(record=True) as doubts:
         warnings.filterwarnings("always", category=UserWarning, module="deadheat")
         progress("Reading", 0, 0)
         tables, notes = _read(arguments)
         progress("Testing", 0, 0)
         result = _test(arguments, tables, notes)
-        shown = document(result, (*notes, f"Repeat this run with --seed {arguments.seed}."))
-        for path in arguments.report:
-            _files.save(shown, path)
+        every = *notes, f"Repeat this run with --seed {arguments.seed}."
+        for path, format in formats.items():
+            _files.save(document(result, format, notes=every), path)
     passed = result.passed if arguments.rope is None else result.decision() == "close enough"
     if not arguments.json:
-        _output.print_document(shown)
+        _output.print_document(document(result, "text", notes=every))
     else:
         _output.print_json({**result.to_dict(), "seed": arguments.seed, "notes": notes})
         if not passed:

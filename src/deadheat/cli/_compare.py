@@ -15,7 +15,8 @@ from . import _metrics, _output, _reading
 from ._process import say
 
 if TYPE_CHECKING:
-    from ..workflows._compare import CompareResult, MetricsResult, PlanResult
+    from ..workflows._compare import CompareResult, MetricsResult
+    from ..workflows._plan import PlanResult
 
 # Copied, to keep --help quick.
 _TESTS = "signed-rank", "sign", "hierarchical", "correlated-t", "mean", "rank-sum"
@@ -179,7 +180,7 @@ def _compare(arguments: argparse.Namespace, progress: Progress) -> "CompareResul
     settings |= {"normalize": _metrics.references(arguments), "progress": progress}
     read = [_reading.read(arguments, metric) for metric in metrics] or [_reading.read(arguments)]
     for results in read:
-        _check_gates(arguments, [*results.scores["algorithm"].unique(), *(results.aliases or ())])
+        _check_gates(arguments, list(results.scores["algorithm"].unique()))
     if len(read) == 1:
         settings |= {key: values[0] for key, values in own.items()}
         return compare(read[0], rng=arguments.seed, **settings)
@@ -213,7 +214,8 @@ def _plan_blocks(plan: "PlanResult", label: str) -> list[Block]:
 def run(arguments: argparse.Namespace) -> int:
     """Read, compare, write the reports, print, and return 1 if a gate fails."""
     from ..report import _files
-    from ..workflows._compare import MetricsResult, document, gate, joint_document, with_flips
+    from ..report._reported import document
+    from ..workflows._compare import MetricsResult, gate, with_flips
 
     _check_gates(arguments)
     formats, board = _check_outputs(arguments), arguments.leaderboard
@@ -227,9 +229,7 @@ def run(arguments: argparse.Namespace) -> int:
         label = {metric: f"{metric}: " * bool(metric) for metric in results}
 
         def report(format: str) -> Document:
-            if isinstance(found, MetricsResult):
-                return joint_document(found, format, progress, board)
-            return document(found, format, progress, board)
+            return document(found, format, progress=progress, leaderboard=board)
 
         names, each = arguments.require_not_worse, arguments.each
         gates = {m: [gate(result, name, each) for name in names] for m, result in results.items()}

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from .._base.words import listed
+from . import _output
 
 
 def _number(text: str) -> float:
@@ -14,15 +15,6 @@ def _number(text: str) -> float:
         return float(text)
     except ValueError:
         return math.nan
-
-
-def _rope(text: str) -> float | str:
-    if not 0 <= (rope := _number(text.removesuffix("%"))) < math.inf:
-        raise argparse.ArgumentTypeError(
-            "must be a number from 0 up in the scores' own unit, such as 0.01, or a percentage "
-            f"such as 5%, not {text!r}"
-        )
-    return text if text.endswith("%") else rope
 
 
 def _missing(text: str) -> float | str:
@@ -44,7 +36,7 @@ def _for_a_metric(parse: Callable[[str], Any]) -> Callable[[str], tuple[str, Any
     return lambda text: (text.rpartition("=")[0], parse(text.rpartition("=")[2]))
 
 
-rope, missing, direction = map(_for_a_metric, (_rope, _missing, _direction))
+rope, missing, direction = map(_for_a_metric, (_output.rope, _missing, _direction))
 
 
 def spread(flag: str, given: list[tuple[str, Any]], metrics: list[str], default: Any) -> list[Any]:

@@ -34,6 +34,20 @@ def _seed(text: str) -> int:
     return int(text)
 
 
+def rope(text: str) -> float | str:
+    """Check a rope, and return it as the library takes it: a number, or a percentage as text."""
+    from .._inputs import options
+
+    try:
+        options.rope(value := text if text.endswith("%") else float(text))
+    except (TypeError, ValueError):
+        raise argparse.ArgumentTypeError(
+            "must be a number from 0 up in the scores' own unit, such as 0.01, or a percentage "
+            f"such as 5%, not {text!r}"
+        ) from None
+    return value
+
+
 def add_reading_flags(
     parser: argparse.ArgumentParser,
     flags: dict[str, tuple[str, str]],

@@ -3,15 +3,13 @@
 import argparse
 import dataclasses
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from . import _output
 from ._process import say
 
 if TYPE_CHECKING:
-    from ..workflows._race import RaceResult
-    from ._programs.plan import Plan
-    from ._programs.scoring import Scoring
+    from ..workflows._programs import Request
 
 _EXAMPLES = """examples:
   deadheat race 'gzip -1 -c data' 'zstd -1 -c data' --rope 2%
@@ -62,7 +60,12 @@ def register(commands: _output.Commands) -> argparse.ArgumentParser:
     add("--penalty", type=float, metavar="SCORE", help="score a failure, and keep its candidate")
     add("--ok-status", type=int, nargs="+", default=[0], metavar="N", help="of a run (default: 0)")
     add = parser.add_argument_group("racing").add_argument
-    add("--rope", metavar="SIZE", help="such as 0.01 or 2%% (default: 0; 2%% for bare commands)")
+    add(
+        "--rope",
+        type=_output.rope,
+        metavar="SIZE",
+        help="such as 0.01 or 2%% (default: 0; 2%% for bare commands)",
+    )
     add("--risk", type=float, default=0.05, help="of losing the best (default: 0.05)")
     add("--bounds", type=float, nargs=2, metavar=("LOW", "HIGH"), help="of every possible score")
     add("--guarantee", choices=("auto", "proven", "measured"), default="auto", help="default: auto")
@@ -81,14 +84,13 @@ def register(commands: _output.Commands) -> argparse.ArgumentParser:
     return parser
 
 
-def _check_destinations(a: argparse.Namespace) -> None:
+def _check_destinations(a: argparse.Namespace, request: "Request") -> None:
     """Raise now whatever would stop the writing after a long race."""
     from .._base.extras import require
     from ..report._files import check_destination
 
-    inputs = a.candidates_file, a.instances_file, a.parameters, a.configurations, *a.instances
     for path in a.report:
-        check_destination(path, filter(None, inputs))
+        check_destination(path, request.inputs)
     if a.plot:
         require("matplotlib", "plot")
         if Path(a.plot).suffix.lower() not in _PICTURES or not Path(a.plot).parent.is_dir():
@@ -98,69 +100,30 @@ def _check_destinations(a: argparse.Namespace) -> None:
         raise ValueError(f"A report would replace the journal {a.journal}. Choose another name.")
 
 
-def _race(a: argparse.Namespace, plan: "Plan", scoring: "Scoring") -> "RaceResult":
-    from .._inputs import options
-    from ..workflows._race import AllFailedError, Contest, Evaluator, Failed, drive, finish
-    from ._programs.processes import Launcher
-
-    jobs = options.whole("--jobs", a.jobs, 1, 4096)
-    launcher = Launcher(a.timeout, keeps_output=not scoring.timed)
-
-    def evaluate(candidate: str, run: str) -> Any:
-        score = scoring.score(launcher.run(plan.command(candidate, run)))
-        return Failed(score) if isinstance(score, str) else score
-
-    names, runs = list(plan.candidates), list(plan.runs)
-    facts = {
-        "commands": a.commands or [a.target_runner],
-        "instances_dir": a.instances_dir,
-        "score": "time" if scoring.timed else "output",
-        "relative": scoring.terms.relative,
-        "timeout": a.timeout,
-        "ok_status": sorted(a.ok_status),
-        "bound_max": a.bound_max,
-    }
-    contest = Contest(names, runs, scoring.rule, scoring.terms, a.journal, names, runs, facts)
-    with launcher.pool(jobs) as pool, _output.progress() as progress:
-        evaluator = Evaluator("evaluate", evaluate, pool, "record")
-        drive(contest, evaluator, jobs * a.lookahead, progress)
-    try:
-        return finish(contest)
-    except AllFailedError as error:
-        raise ValueError(error) from None
-
-
 def run(arguments: argparse.Namespace) -> int:
     """Race, print, and write the reports."""
-    from ..report import _files
-    from ._programs import plan, report, scoring
+    from ..report._reported import document
+    from ..workflows._programs import Request, race_programs
 
-    settings, planned = scoring.check(arguments), plan.make(arguments)
-    _check_destinations(arguments)
-    result = _race(arguments, planned, settings)
-    names, runs = list(planned.candidates), list(planned.runs)
-    if settings.timing and not settings.rule.bounds:
-        result = dataclasses.replace(
-            result, warnings=result.warnings + report.timing_doubts(result, names)
-        )
-    shown = report.lay_out(result, settings, names, runs, planned.notes)
+    request = Request(**{f.name: getattr(arguments, f.name) for f in dataclasses.fields(Request)})
+    _check_destinations(arguments, request)
+    with _output.progress() as progress:
+        result = race_programs(request, progress)
+    race = result.race
     if arguments.json:
-        found = {"summary": report.summary(result, settings), "winner": report.winner(result)}
-        given = {"candidates": names, "instances": runs[: result.scores.shape[1]]}
-        extra = {"seed": arguments.seed, "notes": planned.notes}
-        _output.print_json(found | result.to_dict() | given | extra)
-        for caution in result.warnings:
+        _output.print_json(result.to_dict())
+        for caution in race.warnings:
             say(f"warning: {caution}")
-        if result.failures:
-            say(f"warning: {len(result.failures):,} of {result.evaluations:,} runs failed.")
+        if race.failures:
+            say(f"warning: {len(race.failures):,} of {race.evaluations:,} runs failed.")
     else:
-        _output.print_document(shown)
+        _output.print_document(document(result, "text"))
     for path in arguments.report:
-        _files.save(shown, path)
+        result.save(path)
     if arguments.plot:
         from matplotlib.figure import Figure
 
         figure = Figure(figsize=(6.4, 4.0), layout="constrained")
-        result.plot(figure.subplots())
+        race.plot(figure.subplots())
         figure.savefig(arguments.plot, dpi=150)
     return 0

@@ -58,8 +58,9 @@ def register(commands: _output.Commands) -> argparse.ArgumentParser:
 def run(arguments: argparse.Namespace) -> int:
     """Read, screen, write the reports and print."""
     from ..report import _files
+    from ..report._reported import document
     from ..tables import _read_observations
-    from ..workflows._screen import document, screen_features
+    from ..workflows._screen import screen_features
 
     for path in arguments.report:
         _files.check_destination(path, [arguments.file])
@@ -70,7 +71,7 @@ def run(arguments: argparse.Namespace) -> int:
         features, target, given, notes = _read_observations(arguments.file, **reading)
         progress("Screening", 0, 0)
         result = screen_features(features, target, given=given, **settings)
-        shown = document(result, notes)
+        shown = document(result, "text", notes=notes)
         for path in arguments.report:
             _files.save(shown, path)
     if arguments.json:

@@ -18,7 +18,7 @@ from sklearn.model_selection import (
 )
 from sklearn.utils.parallel import Parallel, delayed
 
-from ..workflows._race import Failure, Outcome, Rule, outcome, with_guarantee
+from ..workflows._race import Failure, Outcome, Settings, choose_rule, outcome
 from ._private import fit_and_score, route
 
 
@@ -54,7 +54,7 @@ class Fits:
         estimator = owner.estimator
         routed = route(owner, params)
         cv = check_cv(owner.cv, y, classifier=is_classifier(estimator))
-        proof = with_guarantee(Rule.check(owner.rope, owner.risk), owner.bounds, owner.guarantee)
+        proof = choose_rule(Settings.check(owner.rope, owner.risk, owner.bounds), owner.guarantee)
         proven = proof.guarantee != "measured"
         if owner.cv is None:  # Five folds leave nothing to save.
             cv = _default_splits(isinstance(cv, StratifiedKFold), proven, owner.random_state or 0)
@@ -69,8 +69,8 @@ class Fits:
                 "ShuffleSplit, StratifiedShuffleSplit or GroupShuffleSplit."
             )
         else:
-            folded = Rule.check(owner.rope, owner.risk, rho=self._rho())
-            self.rule = with_guarantee(folded, owner.bounds, "measured")
+            folded = Settings.check(owner.rope, owner.risk, owner.bounds, rho=self._rho())
+            self.rule = choose_rule(folded, "measured")
         self._estimator, self._data, self.params = estimator, (X, y), routed.estimator.fit
         self._how = {
             "fit_params": routed.estimator.fit,

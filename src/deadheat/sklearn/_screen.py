@@ -8,11 +8,12 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from .._base.aliases import Array
+from .._base.records import Versioned
 from .._inputs import options
 from ..workflows._screen import clearest, markov_blanket, screen_features
 
 
-class ScreenSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
+class ScreenSelector(Versioned, SelectorMixin, BaseEstimator):  # type: ignore[misc]
     """Select the columns that the target depends on. In a pipeline it sees training rows only.
 
     Parameters

@@ -11,6 +11,7 @@ from sklearn.utils import get_tags, indexable
 from sklearn.utils.parallel import Parallel
 
 from .._base.progress import bar
+from .._base.records import Versioned
 from .._inputs import options
 from ..workflows._race import AllFailedError, Contest, Failure, Terms, finish, warn
 from ._cv_results import Records, cv_results
@@ -18,7 +19,7 @@ from ._fits import Fits, Job, verdict, warn_of
 from ._private import BaseSearchCV
 
 
-class RaceSearchCV(BaseSearchCV):  # type: ignore[misc]
+class RaceSearchCV(Versioned, BaseSearchCV):  # type: ignore[misc]
     """Search parameters as GridSearchCV does, but stop fitting those that cannot win.
 
     Parameters
@@ -61,10 +62,6 @@ class RaceSearchCV(BaseSearchCV):  # type: ignore[misc]
     >>> search.fit(*load_wine(return_X_y=True)).best_params_
     {'max_depth': 4}
     """
-
-    # Estimators that were pickled without these still have them.
-    bounds: tuple[float, float] | None = None
-    guarantee = "auto"
 
     def __init__(
         self,

@@ -14,6 +14,7 @@ from sklearn.utils.parallel import Parallel
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._base.aliases import Array
+from .._base.records import Versioned
 from .._inputs import options
 from ..workflows._race import AllFailedError, Outcomes, warn
 from ..workflows._select import Cell, Search
@@ -21,7 +22,7 @@ from ._fits import Fits, Job, verdict, warn_of
 from ._screen import ScreenSelector
 
 
-class RaceFeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
+class RaceFeatureSelector(Versioned, SelectorMixin, MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
     """Select features as SequentialFeatureSelector does, with a race at each step.
 
     Parameters
@@ -56,12 +57,6 @@ class RaceFeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):  # 
     >>> selector.fit(*load_iris(return_X_y=True, as_frame=True)).selection_.selected
     ['petal width (cm)']
     """
-
-    # Estimators that were pickled without these still have them.
-    bounds: tuple[float, float] | None = None
-    guarantee = "auto"
-    screen: Any = None
-    budget: int | None = None
 
     def __init__(
         self,

@@ -74,16 +74,9 @@ class FriedmanResult(Record):
     level: float = field(repr=False)
     _rankings: list[RankPosterior] = field(repr=False)
     _batch: Batch = field(repr=False)
-    observed_rank: Array = field(default_factory=lambda: np.empty(0), repr=False)
-    p_best_lower: Array = field(default_factory=lambda: np.empty(0), repr=False)
-    p_best_upper: Array = field(default_factory=lambda: np.empty(0), repr=False)
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """Give a result that was pickled without them its plain ranks and its bounds."""
-        vars(self).update(state)
-        if "observed_rank" not in state:
-            bounds = np.array([each.summarise(self.draws, 0.5)[4] for each in self._rankings])
-            vars(self).update(_beside_the_prior(self._rankings, bounds, self._batch))
+    observed_rank: Array = field(repr=False)
+    p_best_lower: Array = field(repr=False)
+    p_best_upper: Array = field(repr=False)
 
     def decision(self, threshold: float = 0.95) -> Any:
         """Return "different" if `p_differ` exceeds `threshold`, and otherwise "undecided"."""
@@ -152,7 +145,8 @@ class FriedmanResult(Record):
         return ax
 
 
-def _beside_the_prior(rankings: list[RankPosterior], bounds: Array, batch: Batch) -> dict[str, Any]:
+def beside_the_prior(rankings: list[RankPosterior], bounds: Array, batch: Batch) -> dict[str, Any]:
+    """Return the fields that leave the prior out, or move it."""
     return {
         "observed_rank": batch.finish(np.array([each.ranks().mean(axis=0) for each in rankings])),
         "p_best_lower": batch.finish(bounds[:, 0]),
@@ -272,5 +266,5 @@ def friedman_test(
         level=level,
         _rankings=rankings,
         _batch=batch,
-        **_beside_the_prior(rankings, bounds, batch),
+        **beside_the_prior(rankings, bounds, batch),
     )

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from .._base.aliases import Array, Backend, NanPolicy, Number, Row, Seed, Values
-from .._base.moved import forwarding
 from .._base.records import Record
 from .._engine.execution import Execution
 from .._inputs import categories, options
 from .._inputs.batch import Batch
 from .._methods.independence import Contingencies
+from .._stored.moved import forwarding
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -51,7 +51,7 @@ class IndependenceResult(Record):
     n: Number
     _tables: Contingencies = field(repr=False)
     _strength: float = field(repr=False)
-    _prior: str = field(default="flat", repr=False)
+    _prior: str = field(repr=False)
 
     def decision(self, threshold: float = 0.95, robust: bool = True) -> Any:
         """Return "dependent" or "independent" if its probability exceeds `threshold`.

@@ -23,9 +23,9 @@ class SampledResult(ComparisonResult):
     """A comparison that keeps its inputs and its seed, not its draws."""
 
     _posterior: Expanding = field(repr=False)
-    _answers: Array | None = field(default=None, repr=False, kw_only=True)
+    _answers: Array | None = field(repr=False)
     """The series' `[row, place, column]`, unless the test was only to sample."""
-    _extra: Array | None = field(default=None, repr=False, kw_only=True)
+    _extra: Array | None = field(repr=False)
 
     @classmethod
     def _run(

@@ -5,6 +5,7 @@ from ._features import _read_columns, _read_observations, _read_references
 from ._metrics import metric_of as _metric_of
 from ._read import read_results
 from ._results import Results
+from ._results import failure_marks as _failure_marks
 from ._rows import _read_rows
 from ._sources import expanded as _expanded
 
@@ -12,6 +13,7 @@ __all__ = [
     "ReadError",
     "Results",
     "_expanded",
+    "_failure_marks",
     "_metric_of",
     "_read_columns",
     "_read_observations",

@@ -49,6 +49,7 @@ class File:
     timed: bool = False  # The cells were typed with units of time.
     notes: list[str] = dataclasses.field(default_factory=list)
     warnings: list[str] = dataclasses.field(default_factory=list)
+    failed_as: set[str] = dataclasses.field(default_factory=set)  # The words for failed runs.
     doubted: list[str] = dataclasses.field(default_factory=list)
     excluded: set[str] = dataclasses.field(default_factory=set)
     rounding: dict[str, float] = dataclasses.field(default_factory=dict)  # By algorithm; "" is all.

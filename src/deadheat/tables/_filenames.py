@@ -8,8 +8,8 @@ from ._labels import constant, distinct, joined, stacked
 from ._part import Part, choose
 
 
-def name_by_file(parts: list[Part], wanted: str | None) -> tuple[list[Part], dict[str, str]]:
-    """Name the algorithms and data sets. Return the parts to keep, and the names so shortened."""
+def name_by_file(parts: list[Part], wanted: str | None) -> list[Part]:
+    """Name the algorithms and data sets. Return the parts to keep."""
     unnamed = [part for part in parts if "algorithm" not in part.labels]
     for part in unnamed:
         name = part.table.file.label
@@ -20,16 +20,13 @@ def name_by_file(parts: list[Part], wanted: str | None) -> tuple[list[Part], dic
         )
         part.metric = part.metric or ("" if _names.is_generic(metric) else metric)
     runs = _split_runs(unnamed, "algorithm")
-    sole = parts if len(parts) > 1 else unnamed
-    sole = [part for part in sole if len(part.key("algorithm").names) == 1]
-    aliases = {part.table.file.label: part.key("algorithm").at(0) for part in sole}
     if others := _of_other_metrics(unnamed, wanted):
         parts = [part for part in parts if part not in others]
         skipped = quoted_list(part.table.file.name for part in others)
         parts[0].table.note(f"Skipped the files of other metrics: {skipped}.")
     if unnamed := [part for part in parts if "dataset" not in part.labels]:
         _name_datasets(unnamed, runs)
-    return parts, {name: owner for name, owner in aliases.items() if name != owner}
+    return parts
 
 
 def _of_other_metrics(parts: list[Part], wanted: str | None) -> list[Part]:

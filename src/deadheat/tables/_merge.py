@@ -73,6 +73,7 @@ def merge(parts: list[Part], whole: File, **more: Any) -> Results:
         columns=tuple(_role(column) for part in parts for column in part.table.columns),
         title=" ".join(" ".join(dict.fromkeys(p.table.file.caption for p in parts)).split()),
         groups=groups,
+        _failed_as=frozenset().union(*(part.table.file.failed_as for part in parts)),
         **more,
     )
 

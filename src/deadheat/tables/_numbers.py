@@ -154,6 +154,7 @@ def parse(cells: Labels, file: File, fail: Fail, *, failures: bool = False) -> F
             f"{quoted(names[noted[0]].strip())}."
         )
     if marks - {""}:
+        file.failed_as |= marks - {""}
         file.notes.append(f"Read {quoted_list(sorted(marks - {''}))} as missing.")
     if codes:
         file.warnings.append(f"Read {quoted_list(sorted(codes))} as the marks of failed runs.")

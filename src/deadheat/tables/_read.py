@@ -149,10 +149,10 @@ def _read(named: list[Any], files: list[File], ways: dict[bool, list[str]]) -> R
     opened = [open_source(own[2], file) for own, file in zip(named, files, strict=True)]
     tables = [own for own in opened if isinstance(own, Sheet)]
     parts = [own if isinstance(own, Part) else read_general(own, tables) for own in opened]
-    parts, aliases = name_by_file(_tools.reconciled(parts), options.metric)
+    parts = name_by_file(_tools.reconciled(parts), options.metric)
     names = tuple(file.name for file in files)
     whole = File(", ".join(names), options)
-    results = merge(parts, whole, sources=names, aliases=aliases or None)
+    results = merge(parts, whole, sources=names)
     used = set().union(*(file.excluded for file in (whole, *files)))
     for own in options.exclude:
         if own not in used and (unused := {name.strip() for name in own.split(",")} - used):

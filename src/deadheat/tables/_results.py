@@ -49,8 +49,6 @@ class Results(Record):
     directions_given : dict or None
         Whether greater is better, for the data sets that `lower_is_better_for` or
         `higher_is_better_for` names.
-    aliases : dict or None
-        The algorithm that each file's name stands for, where the two differ.
     """
 
     scores: pd.DataFrame
@@ -68,7 +66,7 @@ class Results(Record):
     title: str = ""
     groups: dict[str, dict[str, str]] | None = None
     directions_given: dict[str, bool] | None = None
-    aliases: dict[str, str] | None = None
+    _failed_as: frozenset[str] = frozenset()
 
     def to_dict(self) -> dict[str, Any]:
         """Return the fields as numbers, text and lists, ready for `json.dumps`."""
@@ -86,3 +84,8 @@ class Results(Record):
             parts.append(f"{counted(self.folds, 'fold')} a run")
         head = f"Results({', '.join(parts)}; layout: {self.layout})"
         return "\n  ".join([head, *self.notes, *(f"Warning: {w}" for w in self.warnings)])
+
+
+def failure_marks(results: Results) -> frozenset[str]:
+    """Return the words, such as "timeout" or "inf", that stood in place of scores."""
+    return results._failed_as

@@ -135,6 +135,7 @@ class Sheet:
                 fail(position, _numbers.unreadable(typed))
         if infinite.any():
             values[infinite] = np.nan
+            self.file.failed_as.add("inf")
             self.note(
                 f"Read 'inf' as a failed run in {counted(int(infinite.sum()), 'cell')}. If it is "
                 "the best score, write a number in its place.",

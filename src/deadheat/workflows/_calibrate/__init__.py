@@ -3,7 +3,6 @@
 from ._calibrate import calibrate
 from ._outcomes import calibrate_outcomes
 from ._outcomes_result import OutcomesResult
-from ._reported import document
 from ._result import CalibrationResult
 
-__all__ = ["CalibrationResult", "OutcomesResult", "calibrate", "calibrate_outcomes", "document"]
+__all__ = ["CalibrationResult", "OutcomesResult", "calibrate", "calibrate_outcomes"]

@@ -13,11 +13,10 @@ from ..._inputs import options
 from ..._methods import trees
 from . import _enough
 from ._coverage import clopper_pearson
-from ._diagnosis import diagnose
+from ._diagnosis import diagnose, verdict
 from ._measure import Measurements
 from ._pooling import Pooled, pool
 from ._quantiles import QuantileMeasurements
-from ._reported import verdict
 from ._result import CalibrationResult
 from ._sources import Sources
 
@@ -188,4 +187,7 @@ def _result(
         labels=labels,
         _sketches=measured.sketches(worst),
         **arrays,
+        rope=None,
+        levels=None,
+        _closeness=None,
     )

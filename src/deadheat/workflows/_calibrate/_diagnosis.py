@@ -9,7 +9,9 @@ Errors upwards and downwards are summed apart, so that they cannot cancel betwee
 import numpy as np
 
 from ..._base.aliases import Array
-from ._ranks import gather, words
+from ..._base.words import counted
+from ..._engine.execution import words
+from ._ranks import gather
 
 EVIDENCE_SHAPE = (2, 2, 5)
 """All values or the central ones; the excess over the controls or its variance; the fault."""
@@ -123,3 +125,13 @@ def diagnose(evidence: Array) -> tuple[tuple[str, ...], str]:
         phrases[_WIDE] = phrases[_NARROW] = "too narrow at some inputs and too wide at others"
     terms = tuple(dict.fromkeys(_WORDS[fault] for fault in faults))
     return terms, ", and ".join(dict.fromkeys(phrases[fault] for fault in faults))
+
+
+def verdict(pvalue: float, alpha: float, count: int, phrase: str, where: str = "") -> str:
+    """Say whether the model passed, and if not, what is wrong."""
+    p = f"p = {pvalue:.2g}" if pvalue >= 1e-10 else "p < 1e-10"
+    test = f"at the {100 * alpha:g}% level ({p}, {counted(count, 'input')})"
+    if pvalue > alpha:
+        return f"Passed {test}: no error in the model's distributions was found."
+    cause = f"the model is {phrase}" if phrase else "the kind of error is not clear"
+    return f"Rejected {test}: {where}{cause}."

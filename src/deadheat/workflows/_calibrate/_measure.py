@@ -13,7 +13,6 @@ from ..._engine.threads import Work, run
 from ..._inputs.batch import Batch, Rows
 from ..._inputs.operands import Operand
 from ..._inputs.precision import as_stored
-from ..._lanes.trees import RELATIVE
 from ..._methods import trees
 from ..._vectorized.trees import medians
 from . import _diagnosis
@@ -22,6 +21,7 @@ from ._sources import Draws
 
 # The published procedure.
 DEPTH, RESAMPLES, LEVEL = 3, 100, 0.01
+_DISTANCE = trees.DISTANCES["relative"]
 
 _SKETCHES, _SKETCH_POINTS = 10, 256
 
@@ -71,7 +71,7 @@ class Measurements:
         batch = Batch.of(samples.operand, references.operand)
         numbers = np.arange(first, first + batch.size)
         self.sizes[:, numbers] = sizes = np.array([samples.sizes(batch), references.sizes(batch)])
-        longest = trees.Design(int(sizes[0].max()), int(sizes[1].max()), DEPTH, RELATIVE, False)
+        longest = trees.Design(int(sizes[0].max()), int(sizes[1].max()), DEPTH, _DISTANCE, False)
         permutes = trees.uses_permutation("auto", *sizes)
         seconds = longest.seconds(batch.size, RESAMPLES, compiled=False)
         seconds += int(permutes.sum()) * costs.tree_seconds(RESAMPLES, 0, longest.m, compiled=False)
@@ -82,7 +82,7 @@ class Measurements:
 
         def tasks(backend: ModuleType) -> Iterator[Work]:
             for (n, m, permuted), chunks in trees.alike(np.vstack([sizes, permutes]), most):
-                published = trees.Design(n, m, DEPTH, RELATIVE, bool(permuted))
+                published = trees.Design(n, m, DEPTH, _DISTANCE, bool(permuted))
                 designs = published, deepest(n, m, self.kind)
                 for rows in chunks:
                     yield self._task(designs, backend, operands, rows, numbers[rows])

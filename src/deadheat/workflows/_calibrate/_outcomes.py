@@ -189,7 +189,7 @@ def calibrate_outcomes(
     with np.errstate(over="ignore"):
         own = {"centre": placed.centre[used], "spread": placed.spread[used]}
         known = [(f"the predicted {k}", np.float32(v)) for k, v in own.items()]
-    splits = [_where.split(name, column, levels, cells) for name, column in known]
+    splits = [_where.split(name, column, levels, cells, predicted=True) for name, column in known]
     if features is not None:
         columns = _where.read_features(features, len(kept), seen.index)
         splits += [_where.split(name, c.iloc[used], levels, cells) for name, c in columns]

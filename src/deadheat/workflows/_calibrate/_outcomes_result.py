@@ -9,9 +9,9 @@ from ..._base.aliases import Array
 from ..._base.records import plain
 from ...plots._outcomes import SIZE, outcomes
 from ...report._document import Block, Bullets, Document, Figure, Heading, Paragraph, Table
+from ...report._reported import Printed
 from ._coverage import Closeness, Counts, decide
-from ._diagnosis import diagnose
-from ._reported import Reported, verdict
+from ._diagnosis import diagnose, verdict
 from ._where import Split
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ _GROUP_LEVEL = 0.02
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class OutcomesResult(Reported):
+class OutcomesResult(Printed):
     """The result of `calibrate_outcomes`. `print` gives the command's text.
 
     Attributes
@@ -99,7 +99,7 @@ class OutcomesResult(Reported):
         errors = self._counts.errors()[0, : len(levels)]
         return outcomes(self.summary, (levels, errors, self.n_inputs), table, ax)
 
-    def _document(self, notes: tuple[str, ...] = (), every_input: bool = True) -> Document:
+    def _document(self, format: str, notes: tuple[str, ...] = ()) -> Document:
         facts = [f"The mean CRPS is {self.mean_crps:.4g}.", *notes]
         if left_out := len(self.crps) - self.n_inputs:
             facts.append(f"Left out for want of a prediction or an outcome: {left_out:,} inputs.")
@@ -125,7 +125,7 @@ class OutcomesResult(Reported):
                 Table(header, shown.to_numpy().tolist(), {"error": "+.1%"}, caption),
             ]
         names = map(str, self.labels or range(len(self.crps)))
-        data = list(zip(names, self.crps.tolist(), strict=True)) if every_input else []
+        data = list(zip(names, self.crps.tolist(), strict=True)) if format == "csv" else []
         return Document("Calibration", blocks, Table(["input", "crps"], data))
 
 
@@ -157,7 +157,7 @@ def conclude(
     adjusted = sorted((min(each.pvalue * 2 * len(splits), 1.0), k) for k, each in enumerate(splits))
     pvalue = max(min([even, *(p for p, _ in adjusted)]), 1e-300)
     blamed = [(splits[k], p) for p, k in adjusted if p <= alpha]
-    blamed.sort(key=lambda each: each[0].name.startswith("the predicted "))  # Features say more.
+    blamed.sort(key=lambda each: each[0].predicted)  # Features say more.
     terms, phrase = diagnose(counts.evidence()) if even <= alpha else ((), "")
     if blamed:
         worst = blamed[0][0]

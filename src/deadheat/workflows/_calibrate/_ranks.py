@@ -3,14 +3,7 @@
 import numpy as np
 
 from ..._base.aliases import Array
-from ..._lanes import streams
-
-
-def words(keys: Array, first: int, count: int) -> Array:
-    """Return `count` random 32-bit words for each row's key, from the streams `first` and up."""
-    numbers = np.arange(first, first + count, dtype=np.uint32)
-    drawn: Array = streams.seed(keys.T[:, :, None], numbers)[3].astype(np.int64)
-    return drawn
+from ..._engine.execution import words
 
 
 def gather(references: Array, at: Array) -> Array:

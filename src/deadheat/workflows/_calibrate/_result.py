@@ -1,23 +1,29 @@
-"""What `calibrate` returns."""
+"""What `calibrate` returns, and its report."""
 
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from ..._base.aliases import Array
+from ...plots._calibration import SIZE, calibration
+from ...report._document import Block, Bullets, Document, Figure, Heading, Paragraph, Table
+from ...report._reported import Printed
 from ._coverage import Closeness, decide
-from ._reported import Reported
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-    from ...report._document import Document
-
 _SCHEMA = 1
+_WORST_COLUMNS = "pvalue", "distance", "shift", "spread", "passes"
+_FORMATS = {"p-value": ".2g", "distance": ".1f", "shift": "+.2f", "spread": ".2f"}
+
+
+def _span(sizes: Array) -> str:
+    return " to ".join(f"{size:,}" for size in sorted({int(sizes.min()), int(sizes.max())}))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CalibrationResult(Reported):
+class CalibrationResult(Printed):
     """The result of `calibrate`.
 
     Attributes
@@ -72,9 +78,9 @@ class CalibrationResult(Reported):
     n_reference: Array = field(repr=False)
     _node_range: Array = field(repr=False)
     _sketches: dict[int, tuple[Array, Array]] = field(repr=False)
-    rope: float | None = field(default=None, repr=False)
-    levels: tuple[float, ...] | None = field(default=None, repr=False)
-    _closeness: Closeness | None = None
+    rope: float | None = field(repr=False)
+    levels: tuple[float, ...] | None = field(repr=False)
+    _closeness: Closeness | None
 
     def decision(self, threshold: float = 0.95) -> str:
         """Return "close enough", "not close enough" or "undecided", for the `rope`.
@@ -116,16 +122,53 @@ class CalibrationResult(Reported):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the p-values, each median's bias, and the three worst inputs' distributions."""
-        from ...plots._calibration import calibration
-
         worst = [
             (self._name(row), float(self.pvalues[row]), *pair)
             for row, pair in self._sketches.items()
         ]
         return calibration(self.summary, self.pvalues, self.node_bias, self._node_range, worst, ax)
 
-    def _document(self, notes: tuple[str, ...] = (), every_input: bool = True) -> "Document":
-        from ._report import lay_out
-
-        names = [self._name(row) for row in range(self.n_inputs)]
-        return lay_out(self, names, self._columns(), notes)
+    def _document(self, format: str, notes: tuple[str, ...] = ()) -> Document:
+        names, columns = [self._name(row) for row in range(self.n_inputs)], self._columns()
+        low, high = self.pass_rate_interval
+        facts = [
+            f"An input has {_span(self.n)} values from the model and {_span(self.n_reference)} "
+            f"from the reference. The verdict rests on the {self.distance} distance.",
+            f"The published procedure passes {int(self.passes.sum()):,} of {self.n_inputs:,} "
+            f"inputs: {self.pass_rate:.1%}, with a 95% interval of {low:.1%} to {high:.1%}. It "
+            "passes about 99% for a true model, and for many wrong ones too.",
+            f"Its mean relative distance is {self.mean_relative_distance:.4g}.",
+            *notes,
+        ]
+        if self.levels is not None:
+            facts[:3] = [
+                f"An input has {len(self.levels)} quantiles from the model and "
+                f"{_span(self.n_reference)} values from the reference. The verdict rests on how "
+                "many of those lie below each quantile, and a distance is the largest error in "
+                "coverage."
+            ]
+        worst = Table(
+            [
+                "input",
+                "p-value",
+                "distance",
+                "shift",
+                "spread",
+                "published test passed" if self.levels is None else "passed",
+            ],
+            [[names[k], *(columns[name][k].item() for name in _WORST_COLUMNS)] for k in self.worst],
+            _FORMATS if self.levels is None else _FORMATS | {"distance": ".3f"},
+            "Shift is the error in the mean and spread is the model's standard deviation, both in "
+            "standard deviations of the reference. A true model has worst inputs too: 1 in 100 has "
+            "a p-value under 0.01.",
+        )
+        caption = "The p-values, the bias of each median, and the worst inputs' distributions."
+        blocks: list[Block] = [
+            Paragraph(self.summary),
+            Bullets(facts),
+            Figure(self.plot, caption, SIZE),
+            Heading("The worst inputs"),
+            worst,
+        ]
+        every = zip(names, *(column.tolist() for column in columns.values()), strict=True)
+        return Document("Calibration", blocks, Table(["input", *columns], list(every)))

@@ -23,6 +23,8 @@ class Split(NamedTuple):
     names: list[str]
     counts: Counts
     pvalue: float
+    predicted: bool
+    """Whether the feature is the model's own centre or spread."""
 
 
 def read_features(features: Values, count: int, index: Any) -> Iterator[tuple[str, Any]]:
@@ -107,7 +109,9 @@ def _alike(counts: Counts) -> float:
     return min(1.0, 2 * float(min(pvalues, default=1.0)))
 
 
-def split(name: str, column: Any, levels: Array, cells: tuple[Array, Array]) -> Split | None:
+def split(
+    name: str, column: Any, levels: Array, cells: tuple[Array, Array], predicted: bool = False
+) -> Split | None:
     """Count and test one feature's groups, unless it has only one.
 
     Outcomes that tie with quantiles have no one place, so then each group's coverage is tested.
@@ -118,4 +122,4 @@ def split(name: str, column: Any, levels: Array, cells: tuple[Array, Array]) -> 
         return None
     counts = Counts(levels, every.below[used], every.through[used], every.n[used])
     p = _alike(counts) if cells[0] is cells[1] else min(1.0, counts.pvalues().min() * len(used))
-    return Split(name, [names[k] for k in used], counts, float(p))
+    return Split(name, [names[k] for k in used], counts, float(p), predicted)

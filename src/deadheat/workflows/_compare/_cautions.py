@@ -3,22 +3,20 @@
 from collections import Counter
 
 import numpy as np
+import pandas as pd
 
 from ..._base.aliases import Array
-from ..._base.words import counted, listed, option
+from ..._base.words import counted, listed, option, percent
 from ..._inputs import blur
 from ..._inputs.batch import Batch
 from ..._inputs.operands import read_rope
 from ..._inputs.precision import FINE
-from ..._methods.verdicts import BY_FAILURES, BY_MEAN
 from ...tables import Results
+from .._suite import Suite
 from ._pairs import Pairs, Tested
-from ._ropes import percent
-from ._suite import Suite
 
 _SCALE_RATIO = 30
 _LARGEST_LOGARITHM = 25
-_LEAST_FOR_VERDICT = 5
 
 
 def _misplaced_point(rope: float, looks: str, scores: str, typical: float, meant: float) -> str:
@@ -30,11 +28,11 @@ def _misplaced_point(rope: float, looks: str, scores: str, typical: float, meant
 
 def rope_unit(suite: Suite, rope: float, quantity: str) -> list[str]:
     """Warn of a rope that dwarfs the scores, or that seems to mix up fractions and percent."""
-    if suite.relative:
+    if suite.relative and rope > 1:
         meant = option("rope", percent(rope / 100))
-        return [f"A relative rope of {rope:g} is {percent(rope)}. Did you mean {meant}?"] * (
-            rope > 1
-        )
+        return [f"A relative rope of {rope:g} is {percent(rope)}. Did you mean {meant}?"]
+    if suite.relative:
+        return []
     scores = suite.as_read(suite.means)[suite.counts > 0]
     sizes = np.abs(scores)
     typical, shares = float(np.median(sizes)), quantity in ("share", "")
@@ -62,7 +60,7 @@ def blurred_rope(pairs: Pairs) -> list[str]:
     errors = FINE if suite.rounding is None else np.maximum(suite.rounding, FINE)
     a, b = np.argsort(peaks * errors)[-2:, None]
     x, y = pairs.operands(peaks[a], peaks[b], a, b)
-    return blur.blurred_rope(x, y, read_rope(pairs.rope), Batch((), 1), float(peaks.max()))
+    return blur.blurred_rope(x, y, read_rope(pairs.test.rope), Batch((), 1), float(peaks.max()))
 
 
 def _medians(values: Array, axis: int) -> Array:
@@ -122,51 +120,40 @@ def _named(pairs: Pairs, rows: Array) -> str:
     return f"{counted(len(rows), 'pair')} ({listed(each, 3)})"
 
 
-def thin_pairs(pairs: Pairs, n: Array, baseline: object) -> list[str]:
+def thin_pairs(pairs: Pairs, n: Array) -> list[str]:
     """Warn of pairs that cannot be tested, or that no result could decide."""
-    suite, rows = pairs.suite, np.flatnonzero(~pairs.usable)
+    suite, baseline, rows = pairs.suite, pairs.baseline, np.flatnonzero(~pairs.usable)
     if len(rows) == len(n):
         who = "No two algorithms have" if baseline is None else f"No rival of {baseline} has"
         if suite.clusters is not None and n.max() > 1:
             raise ValueError(
                 f"{who} two clusters in common. Name a finer column with {option('cluster')}."
             )
-        unpaired = f" If the rows are unpaired runs, pass {option('test', 'rank-sum')}."
-        raise ValueError(
-            f"{who} enough scores in common for the {pairs.test} test. Scores pair by data set, "
-            f"run and fold: check their spelling for {listed(suite.algorithms)}."
-            + unpaired
-            * bool(suite.paired and suite.sizes.max() == 1)
+        cause = (
+            f"{who} enough scores in common for the {pairs.test.name} test. Scores pair by data "
+            f"set, run and fold: check their spelling for {listed(suite.algorithms)}."
         )
+        if suite.paired and suite.sizes.max() == 1:
+            cause += f" If the rows are unpaired runs, pass {option('test', 'rank-sum')}."
+        raise ValueError(cause)
     if len(rows):
         return [
             f"Too few scores in common to test {_named(pairs, rows)}. "
             "Check that the data sets, runs and folds are spelled alike."
         ]
-    if pairs.rho is None and n.max() < _LEAST_FOR_VERDICT * (1 + pairs.kind.within):
-        apart = baseline is not None and not pairs.kind.within
-        return [
-            f"No pair has more than {counted(int(n.max()), pairs.kind.unit)}, which is too few to "
-            "outweigh the prior. Expect no verdict on the suite as a whole, and do not trust the "
-            "probabilities of its pairs."
-            + f" A gate with {option('each', True)} is not affected, as it judges each data set "
-            "on its own runs." * apart
-        ]
-    return []
+    return pairs.test.too_few(int(n.max()), baseline is not None)
 
 
-def withheld(pairs: Pairs, codes: Array) -> list[str]:
+def withheld(pairs: Pairs, table: pd.DataFrame) -> list[str]:
     """Warn of verdicts that the mean, or failed runs, speak against."""
     found = []
-    if (rows := np.flatnonzero(codes == BY_MEAN)).size:
-        remedy = f" If the mean is what you care about, pass {option('test', 'mean')} (mean_test)."
+    if (rows := np.flatnonzero(table["withheld"] == "mean")).size:
+        remedy = pairs.test.by_the_mean.format(option("test", "mean"))
         found.append(
             f"The verdict on {_named(pairs, rows)} was withheld: it holds for the typical "
-            "difference, but the mean difference surely says otherwise."
-            + remedy
-            * (not pairs.kind.within)
+            f"difference, but the mean difference surely says otherwise.{remedy}"
         )
-    if (rows := np.flatnonzero(codes == BY_FAILURES)).size:
+    if (rows := np.flatnonzero(table["withheld"] == "failures")).size:
         found.append(
             f"The verdict on {_named(pairs, rows)} was withheld, since counting failed runs as "
             f"losses would undo it. Give them a score with {option('missing', 'worst')}, or with "
@@ -177,9 +164,9 @@ def withheld(pairs: Pairs, codes: Array) -> list[str]:
 
 def poor_chains(pairs: Pairs, tested: Tested) -> list[str]:
     """Warn of pairs whose chains mixed poorly."""
-    if tested.converged.all():
+    if not tested.unconverged.size:
         return []
     return [
-        f"The chains mixed poorly for {_named(pairs, np.flatnonzero(~tested.converged))}. Raise "
+        f"The chains mixed poorly for {_named(pairs, tested.unconverged)}. Raise "
         f"{option('draws')} above {tested.draws:,} before you trust the probabilities."
     ]

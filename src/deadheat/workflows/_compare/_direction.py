@@ -11,9 +11,10 @@ import pandas as pd
 from ..._base.aliases import Array
 from ..._base.words import listed, option
 from ..._inputs import options
-from ...tables import Results, _metric_of
+from ...tables import Results, _failure_marks, _metric_of
 
 _WAYS = {True: "higher", False: "lower"}
+_TIME_OUT = re.compile(r"(?i)time.?(d.)?out|t/?o|tle")
 
 
 class _Way(NamedTuple):
@@ -107,13 +108,11 @@ def _by_hint(results: Results, name: str, scores: Array) -> _Way:
             doubt = "Only the ending of the columns' names says what the scores are"
             return _Way(False, f"as the columns' names end in {ending!r}", doubt)
         return _Way(True, "by default", f"The columns' names end in {ending!r}" * (not way.greater))
-    if any(warning.startswith("Read 'inf'") for warning in results.warnings):
+    if "inf" in _failure_marks(results):
         return _Way(
             True, "by default", "No metric is named, and some scores are 'inf' as costs are"
         )
-    late = (
-        re.match(r"(?i).*Read .*'(time.?(d.)?out|t/?o|tle)'.* as missing", n) for n in results.notes
-    )
+    late = (_TIME_OUT.fullmatch(mark) for mark in _failure_marks(results))
     if sizes.max(initial=0) > 1 and any(late):
         return _Way(
             True, "by default", "No metric is named, and runs time out as if the scores were times"

@@ -1,78 +1,86 @@
-"""The pictures of a comparison."""
+"""A comparison's figures: what each shows, and the numbers behind it."""
 
 import functools
+import math
+import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
 from ..._base.aliases import Array
+from ..._base.words import counted, option
+from ..._inputs import options
+from ..._inputs.precision import FINE
+from ..._methods import duels, friedman
 from ..._methods.verdicts import EQUIVALENT, UNDECIDED
+from ...plots import _paper
 from ...plots import _suite as plots
+from ...report import _files, _pictures
 from ...report._document import Figure, visible
-from ...report._pictures import legible
-from ._verdicts import Verdicts
+from .._leaderboard import comparable
+from ._pairs import DIFFERENCE, PROBABILITIES
+from ._view import MOST_SHOWN, View, mirrored
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-MOST_PLOTTED = 60
+Namer: TypeAlias = Callable[[str], str]
+
+_ALPHA = 0.05
+_POINTS = 161
 _MOST_POSTERIORS = 10
 
 
-def places(result: Verdicts) -> Array:
-    """Return each algorithm's place in the ranking, from 0."""
-    place = {name: k for k, name in enumerate(result._ranking.table["algorithm"])}
-    return np.array([place[name] for name in result.algorithms])
-
-
-def leading(result: Verdicts, most: int) -> Array:
-    """Return all the pairs if they are few, or else the leader's with its nearest rivals."""
-    pairs, place = result._pairs, places(result)
-    if len(pairs.a) <= most:
-        return np.arange(len(pairs.a))
-    ahead, behind = np.sort([place[pairs.a], place[pairs.b]], axis=0)
-    if result.baseline is not None:
-        return np.argsort(place[pairs.a])[:most]
-    rows = np.flatnonzero(ahead == 0)
-    return rows[np.argsort(behind[rows])][:most]
-
-
-def first_pair(result: Verdicts) -> tuple[int, int]:
-    """Return the leader, and the baseline or else the runner-up."""
-    first, second = np.argsort(places(result))[:2].tolist()
-    base = int(result._pairs.b[0])
-    return first, second if result.baseline is None or base == first else base
+class UnsuitedError(ValueError):
+    """The figure would mean nothing on these scores."""
 
 
 def printable(name: str) -> str:
     """Write a name for a file that embeds its font."""
-    return legible(visible(name))
+    return _pictures.legible(visible(name))
 
 
-def overview(result: Verdicts, namer: Callable[[str], str]) -> dict[str, Figure]:
+def _figure(
+    name: str, draw: Callable[..., object], caption: str, width: float, height: float
+) -> Figure:
+    return Figure(draw, caption, (1.4 * width, 1.4 * height), name, (width, height))
+
+
+def _labels(view: View, rows: Array, namer: Namer) -> list[str]:
+    return plots.labels([namer(view.names[k]) for k in rows], view.places[rows] + 1)
+
+
+def _metric(view: View, namer: Namer) -> str:
+    origin = view.pairs.origin
+    name = plots.shortened(namer(origin.metrics[0]), 24) if len(origin.metrics) == 1 else "score"
+    return f"normalised {name}" if origin.scale else name
+
+
+def _overview(view: View, namer: Namer) -> dict[str, Figure]:
     """Return the heat map and the rank diagram."""
-    pairs, place, ranking = result._pairs, places(result), result._ranking.table
-    shown = np.arange(min(len(place), MOST_PLOTTED))
-    if result.baseline is not None and place[pairs.b[0]] > shown[-1]:
+    pairs, place, ranking = view.pairs, view.places, view.ranking.table
+    shown = np.arange(min(len(place), MOST_SHOWN))
+    if pairs.baseline is not None and place[pairs.b[0]] > shown[-1]:
         shown[-1] = place[pairs.b[0]]
     position = np.full(len(place), -1)
     position[shown] = np.arange(len(shown))
     a, b = position[place[pairs.a]], position[place[pairs.b]]
     keep = (a >= 0) & (b >= 0)
-    a, b, own = a[keep], b[keep], np.minimum(result._codes[keep], UNDECIDED)
+    a, b = a[keep], b[keep]
     p, codes = np.full((len(shown), len(shown), 3), np.nan), np.full((len(shown),) * 2, UNDECIDED)
-    p[a, b] = result._table[["p_better", "p_equivalent", "p_worse"]].to_numpy()[keep]
+    p[a, b] = view.table[list(PROBABILITIES)].to_numpy()[keep]
     p[b, a] = p[a, b, ::-1]
-    codes[a, b], codes[b, a] = own, np.where(own == UNDECIDED, own, 2 - own)
+    codes[a, b], codes[b, a] = view.codes[keep], mirrored(view.codes[keep])
     names = [namer(name) for name in ranking["algorithm"].iloc[shown]]
-    columns = np.arange(len(shown)) if result.baseline is None else b[:1]
+    columns = np.arange(len(shown)) if pairs.baseline is None else b[:1]
     labels = plots.labels(names, shown + 1)
     ranks = ranking[["mean_rank", "rank_lower", "rank_upper", "p_best"]].to_numpy()[shown]
     decided = codes != UNDECIDED
     heat = functools.partial(plots.heatmap, p[:, columns], decided[:, columns], labels, columns)
     diagram = functools.partial(plots.rank_diagram, ranks, codes == EQUIVALENT, labels)
-    some = f", for {len(shown)} of {len(place):,} algorithms" * (len(shown) < len(place))
+    some = f", for {len(shown)} of {len(place):,} algorithms" if len(shown) < len(place) else ""
     verdicts = (
         f"Each row against each column, best first{some}. Full colours with a mark are verdicts; "
         "pale ones show which way an undecided pair leans. A number is the leading outcome's "
@@ -93,17 +101,187 @@ def overview(result: Verdicts, namer: Callable[[str], str]) -> dict[str, Figure]
     }
 
 
-def _posterior(result: Verdicts, row: int) -> Figure:
-    a, b = result._table["a"].iloc[row], result._table["b"].iloc[row]
+def _posterior(view: View, row: int) -> Figure:
+    a, b = view.table["a"].iloc[row], view.table["b"].iloc[row]
 
     def draw(ax: "Axes") -> None:
         first, second = (plots.shortened(visible(name), 16) for name in (a, b))
-        result._pairs.result(np.array([row])).plot(ax, names=(first, second), row=0)
+        view.pairs.result(np.array([row])).plot(ax, names=(first, second), row=0)
 
     return Figure(draw, f"{a} against {b}.", (4.6, 3.9))
 
 
-def posteriors(result: Verdicts) -> list[Figure]:
+def posteriors(view: View) -> list[Figure]:
     """Return a picture for each of the leading pairs."""
-    rows = leading(result, _MOST_POSTERIORS)
-    return [_posterior(result, row) for row in rows[result._pairs.usable[rows]]]
+    rows = view.leading(_MOST_POSTERIORS)
+    return [_posterior(view, row) for row in rows[view.pairs.usable[rows]]]
+
+
+def nemenyi(algorithms: int, datasets: int) -> float:
+    """Return the least difference of mean ranks that Nemenyi's test finds significant."""
+    from scipy.stats import studentized_range
+
+    quantile = studentized_range.ppf(1 - _ALPHA, algorithms, np.inf)
+    return float(quantile * math.sqrt(algorithms * (algorithms + 1) / (12 * datasets)))
+
+
+def critical_difference(view: View, namer: Namer) -> Figure:
+    """Lay out the classical diagram, on the data sets that every algorithm has."""
+    suite = view.pairs.suite
+    means = suite.comparable_means.T / 4
+    means = means[~np.isnan(means).any(axis=1)]
+    if suite.clusters is not None or len(means) < 2:
+        raise UnsuitedError(
+            "A critical-difference diagram needs independent data sets, two or more, that every "
+            "algorithm has. Draw the ranks instead."
+        )
+    (n, m), margin = means.shape, FINE * np.abs(means)
+    if m > MOST_SHOWN:
+        raise UnsuitedError(
+            f"A critical-difference diagram shows at most {MOST_SHOWN} algorithms. "
+            f"Leave some out with {option('exclude', ...)}."
+        )
+    ranks = m - duels.points(means - margin, means + margin)
+    order, p = np.argsort(ranks.mean(axis=0), kind="stable"), friedman.classical_pvalue(ranks)
+    names, critical, ascending = (
+        _labels(view, order, namer),
+        nemenyi(m, n),
+        ranks.mean(axis=0)[order],
+    )
+    title = f"Classical critical-difference diagram\n(Nemenyi, α = {_ALPHA}; Friedman p = {p:.2g})"
+    caption = (
+        f"The classical critical-difference diagram (Demšar, 2006), on the {n:,} "
+        f"{view.pairs.test.unit}s that every algorithm has. A bar joins mean ranks that Nemenyi's "
+        "test cannot separate. It knows no rope, and a bar is no evidence of equivalence."
+    )
+    if p > _ALPHA:
+        caption += " Friedman's test finds no difference at all."
+    draw = functools.partial(_paper.critical_difference, ascending, critical, m, names, title)
+    rows = m / 2 + len(_paper.unseparated(ascending, critical)) / 2
+    return _figure("critical-difference", draw, caption, plots.width(names, 10), 1.1 + 0.14 * rows)
+
+
+def profiles(view: View, namer: Namer) -> Figure:
+    """Lay out each leading algorithm's share of runs that reach each score, or each factor."""
+    suite, unit, metric = view.pairs.suite, view.pairs.test.unit, _metric(view, namer)
+    if suite.mixed and not suite.relative:
+        raise UnsuitedError(
+            "Performance profiles need one scale, and these data sets have different directions. "
+            f"Pass {option('normalize', 'range')}."
+        )
+    rows = np.argsort(view.places)
+    rows = rows[suite.present[rows].any(axis=1)][: _paper.MOST_PROFILES]
+    weights = view.design.weights(rows)
+    has, factors = weights.suite.counts > 0, suite.relative and len(suite.starts) > 1
+    if factors:  # Dolan and Moré's profile sets each data set's mean against the best one's.
+        scores = (suite.means - np.fmax.reduce(suite.means))[rows][:, suite.owners]
+        used = np.ones(has.shape[1], bool)
+        what = f"{unit}s that are within a factor τ of the best algorithm's {metric}"
+        axes = "factor τ from the best", f"share of {unit}s within τ"
+    else:
+        scores, used = suite.scores[rows], comparable(has)
+        shares = "runs" if weights.repeated else f"{unit}s"
+        way, sign = ("at least", "≥") if suite.greater.all() else ("at most", "≤")
+        what, axes = f"{shares} that score {way} τ", (f"{metric} τ", f"share of {shares} {sign} τ")
+    scores = np.where(used[weights.suite.owners], scores, np.nan)
+    low, high = np.nanmin(scores), np.nanmax(scores)
+    grid = np.linspace(low - (high == low) * (abs(low) or 1) / 10, high, _POINTS)
+    shown = -grid if factors or not suite.greater.all() else grid
+    if suite.relative:
+        shown = np.exp(shown.clip(max=700))
+    names = _labels(view, rows, namer)
+    caption = f"Performance profiles: the share of {what}, with pointwise 95% bands."
+    if len(rows) < len(view.names):
+        caption += f" These are the best {len(rows)} algorithms."
+    if not has[:, used].all():
+        caption += " A missing score counts as not reaching τ."
+    elif not used.all():
+        caption += f" They use the {counted(int(used.sum()), unit)} that all have."
+
+    def draw(ax: "Axes") -> None:
+        curves = weights.shares_above(grid - 1e-12 * np.abs(grid), scores, used)
+        _paper.profiles(shown, curves, names, axes, suite.relative, ax)
+
+    return _figure("profiles", draw, caption, plots.width(names, 20), 2.3 + 0.07 * len(rows))
+
+
+def effects(view: View, namer: Namer) -> Figure:
+    """Lay out each algorithm's mean difference from the baseline, or else from the leader."""
+    pairs, suite, found = view.pairs, view.pairs.suite, view.rivals()
+    rows, rivals, codes = (part[:MOST_SHOWN] for part in found[1:])
+    sizes, turned = view.table[list(DIFFERENCE)].to_numpy()[rows], pairs.b[rows] == rivals
+    sizes[turned] = -sizes[turned][:, [0, 2, 1]]
+    reference = view.names[found.reference]
+    name, rope = plots.shortened(namer(reference), 16), (-pairs.test.rope, pairs.test.rope)
+    what, label, better = "mean difference", f"mean lead over {name}", "Right"
+    if suite.relative:
+        if not suite.greater.any():
+            sizes, better = -sizes[:, [0, 2, 1]], "Left"
+        sizes, widest = np.exp(sizes.clip(-700, 700)), 1 + pairs.origin.rope
+        what, label, rope = "geometric mean of the ratios", f"ratio to {name}", (1 / widest, widest)
+    caption = (
+        f"Each algorithm against {reference}: the {what} with its 95% interval. {better} is "
+        f"better. The marks give {pairs.test.marks}."
+    )
+    names, band = _labels(view, rivals, namer), rope if pairs.origin.rope else None
+    draw = functools.partial(_paper.effects, sizes, codes, names, band, label, suite.relative)
+    return _figure("effects", draw, caption, plots.width(names, 20), 1.15 + 0.14 * len(rows))
+
+
+def scatter(view: View, namer: Namer, pair: tuple[str, str] | None = None) -> Figure:
+    """Lay out one pair's scores against each other; by default the leading pair's."""
+    suite, test = view.pairs.suite, view.pairs.test
+    if pair is None:
+        a, b = view.first_pair()
+    elif isinstance(pair, str) or len(pair) != 2:
+        raise ValueError(f"pair must be two names, such as {view.names[:2]}, not {pair!r}.")
+    else:
+        a, b = (suite.index(name, "One of the pair") for name in pair)
+    both = np.concatenate(test.observations(suite, np.array([a]), np.array([b])))
+    kept, by_cell = ~np.isnan(both).any(axis=0), both.shape[1] > len(suite.starts)
+    if (by_cell and not suite.paired) or not kept.any():
+        raise UnsuitedError("A scatter needs scores that pair. Draw the profiles instead.")
+    lead, edge = both[0] / 2 - both[1] / 2, test.rope / 2 + FINE * np.abs(both / 2).sum(axis=0)
+    sides = (1 - (lead > edge) + (lead < -edge))[kept]
+    scores = suite.as_read(both, per_cell=by_cell)[:, kept]
+    first, second = (plots.shortened(namer(view.names[k]), 28) for k in (a, b))
+    caption = (
+        f"The {_metric(view, str)} of {view.names[a]} against that of {view.names[b]}, on "
+        f"{counted(int(kept.sum()), test.unit)}."
+    )
+    names = first, second
+    draw = functools.partial(_paper.scatter, scores, sides, test.rope, names, suite.relative)
+    return _figure("scatter", draw, caption, plots.COLUMN, 3.6)
+
+
+KINDS: dict[str, Callable[[View, Namer], Figure]] = {
+    "heatmap": lambda view, namer: _overview(view, namer)["heatmap"],
+    "ranks": lambda view, namer: _overview(view, namer)["ranks"],
+    "critical-difference": critical_difference,
+    "profiles": profiles,
+    "effects": effects,
+    "scatter": scatter,
+}
+
+
+def every(view: View, namer: Namer) -> tuple[dict[str, Figure], list[str]]:
+    """Return the figures that suit the scores, and why the others do not."""
+    found, reasons = _overview(view, namer), []
+    for kind in [kind for kind in KINDS if kind not in found]:
+        try:
+            found[kind] = KINDS[kind](view, namer)
+        except UnsuitedError as error:
+            reasons.append(str(error))
+    return found, reasons
+
+
+def save(view: View, folder: str | os.PathLike[str], format: str) -> list[Path]:
+    """Write each figure that suits the scores, and their captions."""
+    options.choice("format", format, _pictures.FORMATS)
+    _files.check_folder(folder)
+    found, reasons = every(view, printable)
+    files = {f"{kind}.{format}": _pictures.picture(it, format, True) for kind, it in found.items()}
+    lines = [f"{kind}: {it.caption}" for kind, it in found.items()]
+    lines += [f"Not drawn: {reason}" for reason in reasons]
+    text = "\n\n".join(map(visible, lines)) + "\n"
+    return _files.write_all(folder, {**files, "captions.txt": text}, view.pairs.origin.sources)

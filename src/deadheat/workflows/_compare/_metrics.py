@@ -1,8 +1,7 @@
 """Compare the same algorithms on several metrics, and find where the metrics disagree."""
 
-import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,17 +9,16 @@ import pandas as pd
 
 from ..._base.aliases import Seed
 from ..._base.progress import Progress, silent
-from ..._base.records import Record, plain
+from ..._base.records import plain
 from ..._base.words import counted, listed
-from ...report import _files, _html
+from ..._engine.execution import Repeatable
 from ...report._document import Block, Bullets, Cell, Document, Heading, Paragraph, Table
+from ...report._reported import Printed, document
 from ...tables import Results
-from ._headline import headline
-from ._report import document
-from ._result import SCHEMA, CompareResult
+from ._result import SCHEMA, CompareResult, view_of
 from ._run import compare
-from ._seeds import stated_seed
-from ._sentences import OPPOSITE
+from ._sentences import OPPOSITE, headline
+from ._view import View
 
 _MOST_PAIRS = 45
 _OWN = "a", "b", "agreement"
@@ -28,7 +26,7 @@ _KINDS = "conflict", "partial", "open", "agree"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class MetricsResult(Record):
+class MetricsResult(Printed):
     """The verdicts on several metrics. `print` gives the command's text.
 
     Attributes
@@ -44,49 +42,61 @@ class MetricsResult(Record):
     results: dict[str, CompareResult]
     pairs: pd.DataFrame
 
-    def report(self, format: str = "markdown") -> str:
-        """Return the summary and each metric's report, in a format of `CompareResult.report`."""
-        return _files.render(joint_document(self, _files.check_format(format)), format)
+    def _document(
+        self, format: str, progress: Progress = silent, leaderboard: bool = False
+    ) -> Document:
+        """Return the summary, and then each metric's report under its name."""
+        views = {metric: view_of(result) for metric, result in self.results.items()}
+        blocks, frames = _summary(views, format == "text"), []
+        for metric, result in self.results.items():
+            part = document(result, format, progress=progress, leaderboard=leaderboard)
+            blocks.append(Heading(f"Results for {metric}"))
+            blocks += [
+                replace(b, text=f"{b.text} ({metric})") if isinstance(b, Heading) else b
+                for b in part.blocks
+            ]
+            if part.data is not None and format == "csv":
+                frame = pd.DataFrame(part.data.rows, columns=list(part.data.header), dtype=object)
+                frames.append(frame.assign(metric=metric))
+        data = None
+        if frames:
+            joined = pd.concat(frames)
+            data = Table(list(joined.columns), joined.to_numpy().tolist())
+        return Document(f"Comparison on {listed(self.results)}", blocks, data)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the report as its suffix says, as `CompareResult.save` does."""
-        sources = [name for result in self.results.values() for name in result._sources]
-        _files.save(joint_document(self, _files.check_destination(path, sources)), path)
+    def _inputs(self) -> Iterable[str]:
+        return [
+            name for each in self.results.values() for name in view_of(each).pairs.origin.sources
+        ]
 
     def to_dict(self) -> dict[str, Any]:
         """Return the fields as numbers, text and lists, ready for `json.dumps`."""
         pairs = plain(self.pairs.to_dict("records"))
         return {"schema": SCHEMA, "results": plain(self.results), "pairs": pairs}
 
-    def __str__(self) -> str:
-        return self.report("text")
-
     def __repr__(self) -> str:
         return f"MetricsResult({listed(self.results)})\n{self.pairs.to_string(max_rows=20)}"
-
-    def _repr_html_(self) -> str:
-        return _html.fragment(joint_document(self, "text"))
 
 
 def _agreement(decisions: tuple[str, ...]) -> str:
     said = set(decisions)
     if said >= {"better", "worse"}:
         return "conflict"
-    return (
-        "partial" if len(said - {"undecided"}) > 1 else "open" if "undecided" in said else "agree"
-    )
+    if len(said - {"undecided"}) > 1:
+        return "partial"
+    return "open" if "undecided" in said else "agree"
 
 
-def _side_by_side(results: dict[str, CompareResult]) -> pd.DataFrame:
+def _side_by_side(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
     """Line the decisions up by name, since each metric may list its algorithms in its own order."""
     rows: dict[tuple[str, str], dict[str, str]] = {}
-    for metric, result in results.items():
-        for a, b, decision in result._table[["a", "b", "decision"]].to_numpy().tolist():
+    for metric, table in tables.items():
+        for a, b, decision in table[["a", "b", "decision"]].to_numpy().tolist():
             if (b, a) in rows:
                 a, b, decision = b, a, OPPOSITE.get(decision, decision)
-            rows.setdefault((a, b), dict.fromkeys(results, "undecided"))[metric] = decision
+            rows.setdefault((a, b), dict.fromkeys(tables, "undecided"))[metric] = decision
     cells = [(*pair, *own.values(), _agreement(tuple(own.values()))) for pair, own in rows.items()]
-    return pd.DataFrame(cells, columns=["a", "b", *results, "agreement"])
+    return pd.DataFrame(cells, columns=["a", "b", *tables, "agreement"])
 
 
 def _trade(metrics: list[str], a: str, b: str, *decisions: str) -> str:
@@ -96,13 +106,16 @@ def _trade(metrics: list[str], a: str, b: str, *decisions: str) -> str:
     return f"{a} is better on {on('better')}, but {b} on {on('worse')}."
 
 
-def _summary(found: MetricsResult, brief: bool) -> list[Block]:
-    table, metrics = _side_by_side(found.results), list(found.results)
+def _summary(views: dict[str, View], brief: bool) -> list[Block]:
+    table, metrics = (
+        _side_by_side({metric: view.table for metric, view in views.items()}),
+        list(views),
+    )
     counts = table["agreement"].value_counts().reindex(_KINDS, fill_value=0).tolist()
     table = table.sort_values("agreement", key=lambda s: s.map(_KINDS.index), kind="stable")
     leaders: dict[str, list[str]] = {}
-    for metric, result in found.results.items():
-        leaders.setdefault(result._ranking.table["algorithm"].iloc[0], []).append(metric)
+    for metric, view in views.items():
+        leaders.setdefault(view.ranking.table["algorithm"].iloc[0], []).append(metric)
     lead = "; ".join(f"{name} ranks first on {listed(own)}" for name, own in leaders.items())
     shown = table.head(_MOST_PAIRS if brief else len(table)).to_numpy().tolist()
     rows: list[list[Cell]] = [
@@ -110,41 +123,20 @@ def _summary(found: MetricsResult, brief: bool) -> list[Block]:
         for a, b, *rest in shown
     ]
     caption = "Conflicts come first. Each verdict holds for its pair and its metric alone."
-    caption += f" These are {len(rows)} of {len(table):,} pairs." * (len(rows) < len(table))
+    if len(rows) < len(table):
+        caption += f" These are {len(rows)} of {len(table):,} pairs."
+    trades = [_trade(metrics, *row[:-1]) for row in shown[: min(counts[0], 10)]]
     return [
         Paragraph(
             f"{lead}. Of {counted(len(table), 'pair')}, the metrics name opposite winners for "
             f"{counts[0]:,}, and a winner on one but equivalence on another for {counts[1]:,}. "
             f"They all agree on {counts[3]:,}, and {counts[2]:,} are undecided on some."
         ),
-        Bullets([f"{metric}: {headline(result)}" for metric, result in found.results.items()]),
+        Bullets([f"{metric}: {headline(view)}" for metric, view in views.items()]),
         Heading("Where the metrics disagree"),
-        *[Bullets([_trade(metrics, *row[:-1]) for row in shown[: min(counts[0], 10)]])]
-        * bool(counts[0]),
+        *([Bullets(trades)] if trades else []),
         Table(list(table.columns), rows, caption=caption),
     ]
-
-
-def joint_document(
-    found: MetricsResult, format: str, progress: Progress = silent, leaderboard: bool = False
-) -> Document:
-    """Return the summary, and then each metric's report under its name."""
-    blocks, frames = _summary(found, format == "text"), []
-    for metric, result in found.results.items():
-        own = document(result, format, progress, leaderboard)
-        blocks.append(Heading(f"Results for {metric}"))
-        blocks += [
-            replace(b, text=f"{b.text} ({metric})") if isinstance(b, Heading) else b
-            for b in own.blocks
-        ]
-        if own.data is not None and format == "csv":
-            frames.append(pd.DataFrame(own.data.rows, columns=list(own.data.header), dtype=object))
-            frames[-1]["metric"] = metric
-    data = None
-    if frames:
-        joined = pd.concat(frames)
-        data = Table(list(joined.columns), joined.to_numpy().tolist())
-    return Document(f"Comparison on {listed(found.results)}", blocks, data)
 
 
 def _each(name: str, value: object, metrics: list[str], default: object) -> list[Any]:
@@ -194,7 +186,7 @@ def compare_metrics(
     """
     if not isinstance(ropes, Mapping) or not ropes or not all(isinstance(m, str) for m in ropes):
         raise TypeError("ropes must give each metric's rope, such as {'accuracy': 0.01, 'f1': 0}.")
-    metrics, seed = list(ropes), stated_seed(rng)
+    metrics, seed = list(ropes), Repeatable.check(rng).seed
     if taken := sorted({"rope", "metric"} & set(settings)):
         raise TypeError(f"ropes names the metrics and their ropes. Leave out {listed(taken)}.")
     if clash := [metric for metric in metrics if metric in _OWN]:
@@ -221,4 +213,5 @@ def compare_metrics(
                 raise
         for each in caught:
             warnings.warn(f"{metric}: {each.message}", each.category, stacklevel=2)
-    return MetricsResult(results=results, pairs=_side_by_side(results))
+    pairs = _side_by_side({metric: result.pairs for metric, result in results.items()})
+    return MetricsResult(results=results, pairs=pairs)

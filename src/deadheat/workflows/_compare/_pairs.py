@@ -1,33 +1,43 @@
-"""Run the chosen test on pairs of a suite's algorithms, a batch at a time."""
+"""The verdict on each pair of a suite, its size, and the ropes at which it flips."""
 
-import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 
 from ..._base.aliases import Array
 from ..._base.progress import Progress
-from ..._engine import costs
 from ..._engine.blocks import spans
-from ..._engine.execution import Execution
 from ..._inputs.operands import Operand
 from ..._inputs.precision import FINE
-from ..._inputs.scores import PairedScores, UnpairedScores
-from ..._methods.verdicts import BETTER, BY_FAILURES, EQUIVALENT, UNDECIDED, WORSE
-from ...stats._comparison import ComparisonResult, Probabilities, verdicts
-from ...stats._hierarchical import (
-    ConvergenceWarning,
-    HierarchicalResult,
-    judge_ropes,
+from ..._methods.verdicts import (
+    BETTER,
+    BY_FAILURES,
+    BY_MEAN,
+    BY_PRIOR,
+    EQUIVALENT,
+    UNDECIDED,
+    VERDICTS,
+    WORSE,
 )
-from . import _failures
-from ._suite import Suite
-from ._tests import TESTS, Test
+from ...stats._comparison import ComparisonResult, Probabilities, verdicts
+from .._plan import Forecast
+from .._suite import Suite
+from ._prepare import Origin, outer_ropes
+from ._tests import Judge, Test
 
-Judge: TypeAlias = Callable[[Array, Array], Array]
-"""Takes rows of a batch and a rope for each, and returns their verdicts as indices of VERDICTS."""
+PROBABILITIES = "p_better", "p_equivalent", "p_worse"
+DIFFERENCE = "mean_difference", "difference_lower", "difference_upper"
+RATIO = "ratio", "ratio_lower", "ratio_upper"
+_WITHHELD = {BY_PRIOR: "prior", BY_MEAN: "mean", BY_FAILURES: "failures"}
+
+_QUANTILES = np.linspace(0, 1, 17)
+_BEYOND = np.array([1.001, 4, 64])
+"""Multiples of the largest difference. A Student's tails reach past it."""
+_PRECISION = 1e-3
+_MOST_HALVINGS = 30
 
 
 def stacked(p: Probabilities) -> Array:
@@ -35,50 +45,106 @@ def stacked(p: Probabilities) -> Array:
     return np.column_stack([p.p_better, p.p_equivalent, p.p_worse])
 
 
-class Tested(NamedTuple):
-    """One row a pair. A pair with too little in common has NaN for its probabilities."""
+def decided(table: pd.DataFrame) -> Array:
+    """Return the decisions of a table of pairs as indices of VERDICTS, at most UNDECIDED."""
+    return np.asarray(pd.Index(VERDICTS[: UNDECIDED + 1]).get_indexer(pd.Index(table["decision"])))
 
-    p: Array
-    mc_error: Array
-    codes: Array
-    converged: Array
+
+def own_failures(suite: Suite, a: Array, b: Array) -> Array:
+    """Return `[pair, cell]`: where `a` failed, and `b` has something to set against it."""
+    rival = suite.present[b] if suite.paired else (suite.counts[b] > 0)[:, suite.owners]
+    failed: Array = suite.failed[a] & rival
+    return failed
+
+
+def _as_losses(suite: Suite, a: Array, b: Array, ropes: Array) -> Suite:
+    """Return a suite of each `a`, with its own failures as losses, and then of each `b`.
+
+    A loss is as large as the pair's largest difference on that data set, or on any if it has none,
+    and at least twice the rope.
+    """
+    x, y = suite.cells(a, b)
+    if suite.paired:
+        largest = np.fmax.reduceat(np.abs(x / 2 - y / 2), suite.starts, axis=1)
+    else:
+        largest = np.abs(suite.means[a] / 2 - suite.means[b] / 2)
+    anywhere = np.fmax.reduce(largest, axis=1, initial=0, keepdims=True)
+    half = np.maximum(np.where(largest > 0, largest, anywhere), ropes[:, None])[:, suite.owners]
+    rival = y if suite.paired else np.fmin.reduceat(y, suite.starts, axis=1)[:, suite.owners]
+    with np.errstate(over="ignore"):
+        lost = (rival - 2 * np.where(half > 0, half, 1)).clip(min=np.finfo(float).min)
+    both = suite.only(np.concatenate([a, b]))
+    return replace(
+        both,
+        scores=np.vstack([np.where(own_failures(suite, a, b), lost, x), y]),
+        failures=None if suite.paired else np.zeros(both.scores.shape, bool),
+    )
+
+
+def _stops(x: Array, y: Array) -> Array:
+    """Return ascending ropes for each row, spread as its differences are, from 0 to past them."""
+    sizes = np.sort(np.abs(x / 2 - y / 2).reshape(len(x), -1), axis=1)
+    last = np.count_nonzero(~np.isnan(sizes), axis=1)[:, None] - 1
+    inner = np.take_along_axis(sizes, (last * _QUANTILES).round().astype(int), axis=1)
+    peak = np.where(inner[:, -1:] > 0, inner[:, -1:], 1)
+    with np.errstate(over="ignore"):
+        stops: Array = 2 * np.hstack([0 * peak, inner, peak * _BEYOND])
+    return stops.clip(max=np.finfo(float).max / 2)
+
+
+def _nearest(
+    judge: Judge, rope: float, codes: Array, stops: Array, way: int
+) -> tuple[Array, Array]:
+    """Walk the stops up or down to the first other verdict, and bisect back towards the rope.
+
+    A verdict need not be monotone in the rope (many small losses, a few large wins), so one
+    bisection over the whole range could find a flip that is not the nearest.
+    """
+    near, far = np.full(len(codes), rope), np.full(len(codes), np.nan)
+    beyond = codes.copy()
+
+    def visit(rows: Array, ropes: Array) -> None:
+        found = np.minimum(judge(rows, ropes[rows]), UNDECIDED)
+        same = found == codes[rows]
+        near[rows[same]] = ropes[rows[same]]
+        far[rows[~same]], beyond[rows[~same]] = ropes[rows[~same]], found[~same]
+
+    for ropes in stops.T[::way]:
+        if (rows := np.flatnonzero(np.isnan(far) & (way * (ropes - near) > 0))).size:
+            visit(rows, ropes)
+    for _ in range(_MOST_HALVINGS):
+        middle = (near + far) / 2
+        if not (rows := np.flatnonzero(np.abs(far - near) > _PRECISION * middle)).size:
+            break
+        visit(rows, middle)
+    return np.where(np.minimum(near, far) == 0, 0, (near + far) / 2), beyond
+
+
+class Tested(NamedTuple):
+    """The table of pairs, the pairs whose chains mixed poorly, and the most draws of any."""
+
+    table: pd.DataFrame
+    unconverged: Array
     draws: int
 
 
 @dataclass(frozen=True)
 class Pairs:
-    """The pairs `a[k]` against `b[k]`, and the settings of their test."""
+    """The pairs `a[k]` against `b[k]` of a suite, and their test."""
 
     suite: Suite
+    origin: Origin
+    test: Test
+    baseline: str | None
     a: Array
     b: Array
     usable: Array
     """Whether the pair has enough scores in common."""
-    test: str
-    rope: float
-    """In the unit of the suite's scores, which may be logarithms."""
-    threshold: float
-    rho: float | None
-    draws: int | None
-    seed: int
-    workers: int | None
-    backend: Any
-    overlap: float | None = None
-    """The correlation between a data set's folds if it is known, also where the test ignores it."""
-
-    @property
-    def kind(self) -> Test:
-        """The record of the test."""
-        return TESTS[self.test]
 
     def batches(self, rows: Array, stage: str, progress: Progress) -> Iterator[Array]:
         """Cut the usable ones of these pairs into batches that bound the memory."""
         rows = rows[self.usable[rows]]
-        suite = self.suite
-        by_cell = self.kind.within or self.kind.chains or suite.failed.any()
-        width = suite.scores.shape[1] if by_cell else len(suite.datasets)
-        most = costs.CHAIN_ROWS if self.kind.chains else costs.BATCH_ROWS
-        for part in spans(len(rows), min(most, costs.BATCH_VALUES // width)):
+        for part in spans(len(rows), self.test.batch_rows(self.suite)):
             progress(stage, part.start, len(rows))
             yield rows[part]
         progress(stage, len(rows), len(rows))
@@ -95,58 +161,47 @@ class Pairs:
             sides.append(side)
         return sides[0], sides[1]
 
-    def scores(self, rows: Array) -> tuple[Array, Array]:
-        """Return the scores that the test takes for these pairs."""
-        return self.kind.scores(self.suite, self.a[rows], self.b[rows])
-
-    def run(self, x: Any, y: Any, rope: Any, stop_at: float | None = None) -> ComparisonResult:
-        """Call the test. `stop_at` is for callers that need no more than a verdict."""
-        every = {"rho": self.rho, "draws": self.draws, "stop_at": stop_at, "backend": self.backend}
-        every["groups"] = self.suite.clusters
-        own = {name: every[name] for name in self.kind.takes if every[name] is not None}
-        return self.kind.function(
-            x, y, rope=rope, nan_policy="omit", rng=self.seed, workers=self.workers, **own
-        )
+    def observations(self, rows: Array) -> tuple[Operand, Operand]:
+        """Return these pairs' scores on what `n` counts, so with a data set's folds averaged."""
+        a, b = self.a[rows], self.b[rows]
+        return self.operands(*self.test.observations(self.suite, a, b), a, b)
 
     def result(self, rows: Array) -> ComparisonResult:
         """Test these pairs."""
-        x, y = self.operands(*self.scores(rows), self.a[rows], self.b[rows])
-        if not self.kind.chains:
-            return self.run(x, y, self.rope)
-        # Its warning would number the rows of a batch; `compare` gives one that names the pairs.
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            return self.run(x, y, self.rope)
-
-    @property
-    def execution(self) -> Execution:
-        """How the work runs."""
-        return Execution.check(self.seed, self.workers, self.backend)
-
-    def units(self, rows: Array) -> PairedScores | UnpairedScores:
-        """Return these pairs' scores on what `n` counts, so with a data set's folds averaged."""
-        lay = Suite.cells if self.kind.within else Suite.paired_means
         a, b = self.a[rows], self.b[rows]
-        x, y = self.operands(*lay(self.suite, a, b), a, b)
-        kind = UnpairedScores if self.kind.within and not self.suite.paired else PairedScores
-        return kind.read(x, y, self.rope, True, -1, "omit")
+        return self.test.batch(
+            self.suite, *self.operands(*self.test.scores(self.suite, a, b), a, b)
+        )
+
+    def named(self, a: object, b: object) -> ComparisonResult:
+        """Test any two of the algorithms, under their names."""
+        suite, test = self.suite, self.test
+        first, second = np.array([[suite.index(a, "a")], [suite.index(b, "b")]])
+        x, y = (side[0] for side in test.scores(suite, first, second))
+        sides = zip(self.operands(x, y, first, second), (a, b), strict=True)
+        ours, theirs = (replace(s, title=str(name), labels=test.labels(suite)) for s, name in sides)
+        return test.run(suite, ours, theirs)
+
+    def forecast(self, a: int, b: int) -> Forecast | None:
+        """Continue the scores of any two of the algorithms, if they have enough."""
+        found = self.test.forecast(self.suite, np.array([a]), np.array([b]))
+        if found is None or not self.suite.failed[[a, b]].any():
+            return found
+        return replace(found, caveat=f"{found.caveat}, leaving failed runs aside")
 
     def with_losses(self, a: Array, b: Array, ropes: Array) -> Self:
         """Return the pairs of each `a` with its `b`, in which the failures of `a` are losses."""
-        suite, rows = _failures.as_losses(self.suite, a, b, ropes), np.arange(len(a))
+        suite, rows = _as_losses(self.suite, a, b, ropes), np.arange(len(a))
         return replace(self, suite=suite, a=rows, b=len(a) + rows, usable=rows >= 0)
 
-    def _judge(self, rows: Array) -> Judge:
-        if self.kind.chains:
-            fitted = self.result(rows)
-            assert isinstance(fitted, HierarchicalResult)
-            return np.vectorize(judge_ropes(fitted, self.threshold), [int])
-        (x, y), a, b = self.scores(rows), self.a[rows], self.b[rows]
+    def _plain_judge(self, rows: Array) -> Judge:
+        a, b = self.a[rows], self.b[rows]
+        x, y = self.test.scores(self.suite, a, b)
 
-        def judge(some: Array, ropes: Array) -> Array:
-            sides = self.operands(x[some], y[some], a[some], b[some])
-            return verdicts(self.run(*sides, ropes, self.threshold), self.threshold)
+        def sides(some: Any) -> tuple[Operand, Operand]:
+            return self.operands(x[some], y[some], a[some], b[some])
 
-        return judge
+        return self.test.judge(self.suite, sides)
 
     def _despite_failures(self, rows: Array, codes: Array, ropes: Array) -> Array:
         """Withhold each verdict that either side's failures would undo, if they were losses.
@@ -155,24 +210,38 @@ class Pairs:
         """
         if not self.suite.failed.any():
             return codes
-        codes, ropes = codes.copy(), np.broadcast_to(ropes, len(rows))
+        codes, ropes, sure = codes.copy(), np.broadcast_to(ropes, len(rows)), self.test.threshold
         for win, a, b in (BETTER, self.a[rows], self.b[rows]), (WORSE, self.b[rows], self.a[rows]):
-            failed = _failures.own(self.suite, a, b).any(axis=1)
-            for claim, kept, sure in (win, BETTER, self.threshold), (EQUIVALENT, EQUIVALENT, 0.5):
+            failed = own_failures(self.suite, a, b).any(axis=1)
+            for claim, kept, threshold in (win, BETTER, sure), (EQUIVALENT, EQUIVALENT, 0.5):
                 if (some := np.flatnonzero(failed & (codes == claim))).size:
-                    lost = replace(self.with_losses(a[some], b[some], ropes[some]), threshold=sure)
-                    undone = lost._judge(lost.a)(lost.a, ropes[some]) != kept
+                    lost = self.with_losses(a[some], b[some], ropes[some])
+                    lost = replace(lost, test=replace(self.test, threshold=threshold))
+                    undone = lost._plain_judge(lost.a)(lost.a, ropes[some]) != kept
                     codes[some[undone]] = BY_FAILURES
         return codes
 
-    def judge(self, rows: Array) -> Judge:
+    def _judge(self, rows: Array) -> Judge:
         """Return a function that gives the verdicts on these pairs at any rope."""
-        plain = self._judge(rows)
+        plain = self._plain_judge(rows)
         return lambda some, ropes: self._despite_failures(rows[some], plain(some, ropes), ropes)
 
-    def test_all(self, progress: Progress) -> Tested:
-        """Test every pair."""
-        count, rope = len(self.a), np.array(self.rope)
+    def sizes(self, progress: Progress) -> dict[str, Array]:
+        """Return the columns that give each pair's mean difference, wins, ties and losses."""
+        count = len(self.a)
+        sizes, counts = np.full((count, 3), np.nan), np.zeros((count, 3), np.int64)
+        for rows in self.batches(np.arange(count), "Measuring differences", progress):
+            sizes[rows], counts[rows] = self.test.sizes(self.suite, *self.observations(rows))
+        names = *DIFFERENCE, "wins", "ties", "losses"
+        found = dict(zip(names, (*sizes.T, *counts.T), strict=True))
+        if self.suite.relative:
+            logs = sizes if self.suite.greater.any() else -sizes[:, [0, 2, 1]]
+            found |= dict(zip(RATIO, np.exp(logs.clip(max=700)).T, strict=True))
+        return found
+
+    def test_all(self, common: tuple[Array, Array, Array], progress: Progress) -> Tested:
+        """Test every pair, given what it has in `common`. An unusable one gets NaN."""
+        count, test, (datasets, cells, unpaired) = len(self.a), self.test, common
         p, error = np.full((count, 3), np.nan), np.full(count, np.nan)
         codes, converged, draws = np.full(count, UNDECIDED), np.ones(count, bool), 0
         for rows in self.batches(np.arange(count), "Testing pairs", progress):
@@ -180,5 +249,40 @@ class Pairs:
             converged[rows] = getattr(result, "converged", True)
             p[rows], error[rows] = stacked(result), result.mc_error
             draws = max(draws, int(np.max(result.draws)))
-            codes[rows] = self._despite_failures(rows, verdicts(result, self.threshold), rope)
-        return Tested(p, error, codes, converged, int(draws))
+            found = verdicts(result, test.threshold)
+            codes[rows] = self._despite_failures(rows, found, np.array(test.rope))
+        names = np.array(self.suite.algorithms, object)
+        reasons = np.array([_WITHHELD.get(code, "") for code in range(len(VERDICTS))], object)
+        columns = {
+            "a": names[self.a],
+            "b": names[self.b],
+            "n": test.count(datasets, cells),
+            **dict(zip(PROBABILITIES, p.T, strict=True)),
+            "decision": VERDICTS[codes],
+            "prior_dependent": codes == BY_PRIOR,
+            "mc_error": error,
+            "datasets_left_out": len(self.suite.datasets) - datasets,
+            "folds_left_out": unpaired,
+            **self.sizes(progress),
+            "withheld": reasons[codes],
+        }
+        return Tested(pd.DataFrame(columns), np.flatnonzero(~converged), draws)
+
+    def flips(self, codes: Array, rows: Array, progress: Progress) -> pd.DataFrame:
+        """Return the columns that `rope_flips` adds for these pairs, given every pair's `codes`."""
+        ropes, beyond = np.full((2, len(codes)), np.nan), np.zeros((2, len(codes)), np.int64)
+        for batch in self.batches(rows, "Varying the rope", progress):
+            x, y = self.test.scores(self.suite, self.a[batch], self.b[batch])
+            judge, stops = self._judge(batch), _stops(*self.test.extremes(x, y))
+            for side, way in enumerate((-1, 1)):
+                found = _nearest(judge, self.test.rope, codes[batch], stops, way)
+                ropes[side, batch], beyond[side, batch] = found
+        ropes = outer_ropes(self.suite, ropes)
+        words = np.where(np.isnan(ropes), "", VERDICTS[beyond])[:, rows]
+        columns = {
+            "flips_below": ropes[0, rows],
+            "decision_below": words[0],
+            "flips_above": ropes[1, rows],
+            "decision_above": words[1],
+        }
+        return pd.DataFrame(columns, index=rows)

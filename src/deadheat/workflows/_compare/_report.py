@@ -1,17 +1,22 @@
-"""Lay out the report of a comparison, in full or as a terminal's summary."""
+"""A comparison's report, in full or as a terminal's summary, and the tables that a paper prints."""
 
 import hashlib
 import importlib.util
+import os
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..._base.progress import Progress, silent
-from ..._base.words import counted, listed
+from ..._base.aliases import Array
+from ..._base.progress import Progress
+from ..._base.words import counted, listed, percent
+from ..._inputs.precision import FINE
+from ...report import _files, _latex
 from ...report._document import (
     Block,
     Bullets,
@@ -23,12 +28,10 @@ from ...report._document import (
     Table,
     visible,
 )
-from . import _figures, _sizes, _tables
+from .._suite import fold_means
 from . import _sentences as say
-from ._headline import headline
-from ._pairs import stacked
-from ._ropes import percent
-from ._verdicts import Verdicts
+from ._pairs import DIFFERENCE, RATIO, stacked
+from ._view import MOST_SHOWN, View
 
 MOST_FLIPS = 2_000
 """With more pairs than this, a report finds the flips only of those that it highlights."""
@@ -37,156 +40,161 @@ _SENTENCES = 45
 _HIGHLIGHTS = 15
 _MOST_UNASKED = 200_000
 """A leaderboard of more scores than this takes seconds, so it must be asked for."""
-_FEW_DATA_SETS = 6
 _BRIEF_RANKS = 15
 _BRIEF_WITHHELD = 5
 _PROBABILITIES = ["P(a better)", "P(equiv.)", "P(b better)"]
+_MOST_ROWS = 1_000
+_TITLES = {
+    "mean": ("mean", "mean"),
+    "iqm": ("iqm", "IQM"),
+    "mean_rank": ("rank", "mean rank"),
+    "win_rate": ("win_rate", "win rate"),
+    "elo": ("elo", "Elo"),
+    "skill": ("skill", "skill"),
+}
+_SPECS = {"mean_rank": ".2f", "win_rate": ".2f", "elo": ".0f"}
 
 
 def _rows(table: pd.DataFrame) -> list[Any]:
     return list(table.itertuples())
 
 
-def _opening(f: Verdicts) -> Iterator[Block]:
-    metric = f"{listed(f._metrics)}; " if f._metrics else ""
-    scores = counted(int(f._pairs.suite.present.sum()), "score")
+def _opening(view: View) -> Iterator[Block]:
+    pairs, test, origin = view.pairs, view.pairs.test, view.pairs.origin
+    scores, about = counted(int(pairs.suite.present.sum()), "score"), origin.direction
+    if origin.metrics:
+        about = f"{listed(origin.metrics)}; {about}"
+    rope = percent(origin.rope) if pairs.suite.relative else f"{origin.rope:g}"
+    settings = [test.title, f"rope {rope}", f"threshold {test.threshold:g}"]
+    if test.rho is not None:
+        settings.append(f"correlation between folds {test.rho:.4g}")
     yield Paragraph(
-        f"{len(f.algorithms):,} algorithms on {say.scope(f)}, from "
-        f"{scores} ({metric}{f._direction or say.direction(f)}). Layout: {f.layout}. "
-        f"{f._pairs.kind.title}, rope {percent(f.rope) if f.relative else format(f.rope, 'g')}, "
-        f"threshold {f.threshold:g}"
-        + ("" if f.rho is None else f", correlation between folds {f.rho:.4g}")
-        + f", seed {f.seed}."
+        f"{len(view.names):,} algorithms on {say.scope(pairs)}, from {scores} ({about}). Layout: "
+        f"{origin.layout}. {', '.join(settings)}, seed {test.running.seed}."
     )
-    yield from (Paragraph(text, warning=True) for text in f.warnings)
-    if f.notes:
-        yield Bullets(f.notes)
+    yield from (Paragraph(text, warning=True) for text in view.warnings)
+    if view.notes:
+        yield Bullets(view.notes)
 
 
-def _ranking(f: Verdicts, summary: bool) -> Iterator[Block]:
-    shown = f._ranking.table.head(_BRIEF_RANKS) if summary else f._ranking.table
+def _ranking(view: View, summary: bool) -> Iterator[Block]:
+    ranking, method = view.ranking
+    shown = ranking.head(_BRIEF_RANKS) if summary else ranking
     rows: list[list[Cell]] = []
     for r in _rows(shown):
         interval = f"{r.rank_lower:.2f} to {r.rank_upper:.2f}" if r.n else None
         bounds = f"{r.p_best_lower:.2f} to {r.p_best_upper:.2f}" if r.n else None
         rows.append([r.algorithm, r.observed_rank, r.mean_rank, interval, r.p_best, bounds, r.n])
-    caption = (
+    caption = [
         "Rank 1 is best. The posterior rank allows for doubt, which pulls it towards the middle. "
         "The ranking ignores the rope, so the best may lead by a trifle."
-    )
-    if len(shown) < len(f.algorithms):
-        caption = f"The best {len(shown)} of {len(f.algorithms):,}. {caption}"
-    if not f._pairs.kind.within and f._ranking.table["n"].max() < _FEW_DATA_SETS:
-        caption += " On so few data sets, P(best) overstates the evidence."
-    if f._ranking.table["n"].min() < f._table["n"].max():
-        caption += f" {f._ranking.method}"
-    if (f._table["withheld"] == "failures").any():
-        caption += " It leaves out failed runs, which flatters the algorithms that failed."
-    yield Heading("Ranking")
-    plain = "mean rank" if f._pairs.kind.typical and not f._pairs.kind.within else "place"
-    header = [
-        "algorithm",
-        plain,
-        "posterior rank",
-        "95% interval",
-        "P(best)",
-        "under any prior",
-        "n",
     ]
+    if len(shown) < len(ranking):
+        caption.insert(0, f"The best {len(shown)} of {len(ranking):,}.")
+    if caveat := view.design.caveat(ranking["n"].max()):
+        caption.append(caveat)
+    if ranking["n"].min() < view.table["n"].max():
+        caption.append(method)
+    if (view.table["withheld"] == "failures").any():
+        caption.append("It leaves out failed runs, which flatters the algorithms that failed.")
+    header = ["algorithm", view.design.rank_title, "posterior rank", "95% interval", "P(best)"]
     formats = {"mean rank": ".2f", "posterior rank": ".2f", "P(best)": ".3f"}
-    yield Table(header, rows, formats, caption)
+    yield Heading("Ranking")
+    yield Table([*header, "under any prior", "n"], rows, formats, " ".join(caption))
 
 
-def _tally(f: Verdicts) -> str:
-    counts = f._table["decision"].value_counts()
+def _tally(view: View) -> str:
+    counts = view.table["decision"].value_counts()
     better, equivalent, worse, undecided = (
         int(counts.get(word, 0)) for word in ("better", "equivalent", "worse", "undecided")
     )
     sides = f"{better + worse:,} with a winner"
-    if f.baseline is not None:
-        sides = f"{better:,} better than {f.baseline}, {worse:,} worse"
-    total = counted(len(f._table), "pair")
+    if view.pairs.baseline is not None:
+        sides = f"{better:,} better than {view.pairs.baseline}, {worse:,} worse"
+    total = counted(len(view.table), "pair")
     return f"{total}: {sides}, {equivalent:,} equivalent, {undecided:,} undecided."
 
 
-def _pair_table(f: Verdicts, shown: pd.DataFrame) -> Table:
-    gaps = [name for name in ("datasets", "folds") if f._table[f"{name}_left_out"].any()]
-    rows: list[list[Cell]] = []
-    for r in _rows(shown):
-        left_out = [f"{r.datasets_left_out}, {r.folds_left_out}"] * bool(gaps)
-        rows.append([r.a, r.b, r.n, r.p_better, r.p_equivalent, r.p_worse, say.cell(r), *left_out])
-    caption = f"n counts the {f._pairs.kind.unit}s used."
-    caption += " Left out: whole data sets, then single folds of the others." * bool(gaps)
-    caption += say.marks(shown)
-    header = ["a", "b", "n", *_PROBABILITIES, "verdict", *["left out"] * bool(gaps)]
-    return Table(header, rows, dict.fromkeys(_PROBABILITIES, ".3f"), caption)
+def _pair_table(view: View, shown: pd.DataFrame) -> Table:
+    header = ["a", "b", "n", *_PROBABILITIES, "verdict"]
+    rows: list[list[Cell]] = [
+        [r.a, r.b, r.n, r.p_better, r.p_equivalent, r.p_worse, say.cell(r)] for r in _rows(shown)
+    ]
+    caption = f"n counts the {view.pairs.test.unit}s used."
+    if view.table[["datasets_left_out", "folds_left_out"]].any(axis=None):
+        header.append("left out")
+        for row, r in zip(rows, _rows(shown), strict=True):
+            row.append(f"{r.datasets_left_out}, {r.folds_left_out}")
+        caption += " Left out: whole data sets, then single folds of the others."
+    return Table(header, rows, dict.fromkeys(_PROBABILITIES, ".3f"), caption + say.marks(shown))
 
 
-def _size_table(f: Verdicts, shown: pd.DataFrame) -> Table:
-    name, spec = ("ratio", ".4g") if f.relative else ("mean difference", ".3g")
+def _size_table(view: View, shown: pd.DataFrame) -> Table:
+    name, spec, columns = "mean difference", ".3g", DIFFERENCE
+    caption = "A positive difference favours a."
+    if view.pairs.suite.relative:
+        name, spec, columns = "ratio", ".4g", RATIO
+        caption = "The ratio is the geometric mean of a's score over b's"
+        caption += ", inverted where lower is better." if view.pairs.suite.mixed else "."
     rows: list[list[Cell]] = []
-    sizes = shown[list(_sizes.RATIO if f.relative else _sizes.DIFFERENCE)].to_numpy().tolist()
+    sizes = shown[list(columns)].to_numpy().tolist()
     for r, (size, low, high) in zip(_rows(shown), sizes, strict=True):
         interval = None if np.isnan(low) else f"{low:{spec}} to {high:{spec}}"
         rows.append([r.a, r.b, size, interval, r.wins, r.ties, r.losses])
-    suite, test = f._pairs.suite, f._pairs.kind
-    caption = "A positive difference favours a."
-    if f.relative:
-        caption = "The ratio is the geometric mean of a's score over b's"
-        mixed = suite.mixed
-        caption += ", inverted where lower is better." if mixed else "."
-    unit = "pairs of run" if test.within and not suite.paired else test.unit
-    caption += f" Wins, ties and losses count the {unit}s above, in and below the rope."
+    tallied = view.pairs.test.tallied
+    caption += f" Wins, ties and losses count the {tallied} above, in and below the rope."
     header = ["a", "b", name, "95% interval", "wins", "ties", "losses"]
     return Table(header, rows, {name: spec}, caption)
 
 
-def _pairs(f: Verdicts, shown: pd.DataFrame | None, figures: list[Block]) -> Iterator[Block]:
+def _pairs(view: View, shown: pd.DataFrame | None, figures: list[Block]) -> Iterator[Block]:
     """Give the `shown` pairs a row and a sentence each; without any, each algorithm a sentence."""
     yield Heading("Pairs")
     more = ""
-    if shown is not None and len(shown) < len(f._table):
-        which = "best-ranked rivals" if f.baseline else "nearest rivals of the leader"
+    if shown is not None and len(shown) < len(view.table):
+        which = "best-ranked rivals" if view.pairs.baseline else "nearest rivals of the leader"
         more = f" Here are the {len(shown)} {which}; the full report has every pair."
-    yield Paragraph(_tally(f) + more)
+    yield Paragraph(_tally(view) + more)
     yield from figures
     if shown is not None:
-        yield _pair_table(f, shown)
-        yield _size_table(f, shown)
+        yield _pair_table(view, shown)
+        yield _size_table(view, shown)
         yield Heading("Verdicts")
-        yield Bullets([say.sentence(f, pair) for pair in _rows(shown)])
+        yield Bullets([say.sentence(view.pairs, pair) for pair in _rows(shown)])
     else:
         yield Heading("Verdicts")
-        yield Bullets(say.standings(f))
+        yield Bullets(say.standings(view))
 
 
-def _prior(f: Verdicts, summary: bool, progress: Progress) -> Iterator[Block]:
-    rows = np.flatnonzero(f._table["prior_dependent"])
+def _prior(view: View, summary: bool, progress: Progress) -> Iterator[Block]:
+    rows = np.flatnonzero(view.table["prior_dependent"])
     if not len(rows):
-        if f._pairs.kind.unit != "fold":
-            yield Paragraph("No verdict depends on the prior.")
+        yield from map(Paragraph, view.pairs.test.unswayed)
         return
     shown = rows[: _BRIEF_WITHHELD if summary else _SENTENCES]
+    text = f"{counted(len(rows), 'verdict')} withheld, and counted as undecided."
+    if len(shown) < len(rows):
+        text += f" The first {len(shown)}:"
+    results = map(view.pairs.result, view.pairs.batches(shown, "Moving the prior", progress))
+    lowest = np.vstack([stacked(result.prior_bounds().lower) for result in results])
     yield Heading("Verdicts that depend on the prior")
-    first = f" The first {len(shown)}:" * (len(shown) < len(rows))
-    yield Paragraph(f"{counted(len(rows), 'verdict')} withheld, and counted as undecided.{first}")
-    batches = f._pairs.batches(shown, "Moving the prior", progress)
-    lowest = np.vstack([stacked(f._pairs.result(rows).prior_bounds().lower) for rows in batches])
-    yield Bullets(list(map(say.withheld, _rows(f._table.iloc[shown]), lowest.max(axis=1))))
+    yield Paragraph(text)
+    yield Bullets(list(map(say.withheld, _rows(view.table.iloc[shown]), lowest.max(axis=1))))
 
 
-def _flip_table(f: Verdicts, flips: pd.DataFrame) -> Iterator[Block]:
+def _flip_table(view: View, flips: pd.DataFrame) -> Iterator[Block]:
     rows: list[list[Cell]] = []
     for r in _rows(flips):
         below, above = (say.verdict(r, d) for d in (r.decision_below, r.decision_above))
         low, high = (
-            None if np.isnan(rope) else Marked(say.rope_text(f, rope))
+            None if np.isnan(rope) else Marked(say.rope_text(view.pairs, rope))
             for rope in (r.flips_below, r.flips_above)
         )
         rows.append([r.a, r.b, say.verdict(r, r.decision), low, below, high, above])
     caption = "The nearest ropes that change each verdict. A blank means that none does."
-    caption += " Under 0 stands for a rope of 0." * bool((flips["flips_below"] == 0).any())
-    if len(flips) < len(f._table):
+    if (flips["flips_below"] == 0).any():
+        caption += " Under 0 stands for a rope of 0."
+    if len(flips) < len(view.table):
         caption += " For the leading pairs; rope_flips() in Python gives them all."
     yield Heading("The ropes at which verdicts flip")
     yield Table(
@@ -194,73 +202,182 @@ def _flip_table(f: Verdicts, flips: pd.DataFrame) -> Iterator[Block]:
     )
 
 
-def _pictures(f: Verdicts, format: str) -> dict[str, list[Block]]:
+def _spec(values: Array, step: float = 0) -> str:
+    """Choose the decimals that show three digits of the largest value, or a tenth of `step`."""
+    peak = np.fmax.reduce(np.abs(values), axis=None, initial=0)
+    if not 1e-3 <= peak < 1e7:
+        return ".3g"
+    digits = 2 - int(np.floor(np.log10(peak * (1 - 1e-9))))
+    return (
+        f".{np.clip(1 - np.floor(np.log10(step)) if step else 0, digits, digits + 3).clip(0):.0f}f"
+    )
+
+
+def _by_dataset(view: View) -> tuple[list[str], Array, Array]:
+    """Return the data sets in their file's order, `[algorithm, data set]` means, and directions."""
+    suite, datasets = view.pairs.suite, view.pairs.origin.datasets
+    if len(set(suite.datasets)) < len(suite.datasets) or len(suite.datasets) == 1:
+        name = datasets[0] if len(datasets) == 1 and datasets[0] else "mean"
+        return [name], suite.cut(suite.starts[:1]).comparable_means, suite.greater[:1]
+    means = suite.comparable_means
+    if len(suite.datasets) > _MOST_ROWS and not suite.mixed:
+        return ["mean"], fold_means(means, ~np.isnan(means), suite.starts[:1]), suite.greater[:1]
+    order = pd.Index(suite.datasets).get_indexer(pd.Index(datasets))
+    return list(datasets), means[:, order], suite.greater[order]
+
+
+def _scores(view: View, most: int | None = None) -> Table:
+    """Give each data set's mean scores, with the best and those within its rope marked."""
+    pairs, relative, (names, means, greater) = (
+        view.pairs,
+        view.pairs.suite.relative,
+        _by_dataset(view),
+    )
+    best = np.fmax.reduce(means)
+    behind, slack = best / 2 - means / 2, FINE * (np.abs(best / 2) + np.abs(means / 2))
+    marks = np.select(
+        [behind <= slack, behind <= pairs.test.rope / 2 + slack], ["best", "near"], ""
+    )
+    shown = means * np.where(greater, 1, -1) + 0.0
+    if relative:
+        shown = np.exp(shown)
+    order = np.argsort(view.places)[:most]
+    rows: list[list[Cell]] = []
+    for k, name in enumerate(names):
+        spec = _spec(shown[:, k], 0 if relative else pairs.origin.rope)
+        cells = zip(shown[order, k].tolist(), marks[order, k].tolist(), strict=True)
+        rows.append([name, *(None if np.isnan(x) else Marked(f"{x:{spec}}", m) for x, m in cells)])
+    what = "Geometric mean" if relative else "Mean normalised" if pairs.origin.scale else "Mean"
+    caption = f"{what} scores; {say.direction(pairs)}. The best of each row is bold"
+    caption += ", and those within the rope of it are underlined." if pairs.origin.rope else "."
+    if np.isnan(shown).any():
+        caption += " A blank means that there is no score."
+    if len(order) < len(means):
+        caption += f" These are the best {len(order)} algorithms."
+    return Table(["data set", *(view.names[j] for j in order)], rows, caption=caption, keys=1)
+
+
+def _with_interval(values: Array, spec: str) -> Cell:
+    point, low, high = values
+    if np.isnan(point):
+        return None
+    if np.isnan(low + high):
+        return Marked(f"{point:{spec}}")
+    return Marked(f"{point:{spec}} [{low:{spec}}, {high:{spec}}]")
+
+
+def _leaderboard(view: View) -> Table:
+    """Give each aggregate with its interval."""
+    board, method = view.leaderboard()
+    columns: dict[str, list[Cell]] = {"algorithm": board["algorithm"].tolist()}
+    columns["place"] = [
+        Marked(f"{low} to {high}" if low < high else f"{low}", "best" if low == 1 else "")
+        for low, high in board[["place_lower", "place_upper"]].to_numpy().tolist()
+    ]
+    # Where a rank is a place, it has that column already.
+    for name, (stem, title) in (_TITLES | {"mean_rank": ("rank", view.design.rank_title)}).items():
+        values = board[[name, f"{stem}_lower", f"{stem}_upper"]].to_numpy()
+        if title not in columns and not np.isnan(values).all():
+            widths = values[:, 2] - values[:, 1]
+            step = np.fmin.reduce(widths[widths > 0], initial=np.inf)
+            spec = _SPECS.get(name) or _spec(values[:, 0], step if step < np.inf else 0)
+            columns[title] = [_with_interval(row, spec) for row in values]
+    caption = (
+        f"Brackets hold 95% intervals. The place is by {view.design.figure}, against all rivals at "
+        "once; one that starts at 1 may be the best. IQM is the interquartile mean."
+    )
+    if "skill" in columns:
+        baseline = view.pairs.baseline
+        caption += f" Skill is the geometric mean of ratios to {baseline}, and above 1 is better."
+    rows = [list(row) for row in zip(*columns.values(), strict=True)]
+    return Table(list(columns), rows, caption=f"{caption} {method}", keys=1)
+
+
+def _pairs_for_a_paper(view: View) -> Table:
+    """Give each pair's size, probabilities and verdict in one row."""
+    if view.pairs.suite.relative:
+        sizes, spec = view.table[list(RATIO)].to_numpy(), ".3g"
+        title, what = "ratio", "geometric mean of a over b"
+    else:
+        sizes = view.table[list(DIFFERENCE)].to_numpy()
+        spec, title, what = _spec(sizes[:, 0] * 10), "difference", "mean lead of a over b"
+    rows: list[list[Cell]] = []
+    for r, size in zip(_rows(view.table), sizes, strict=True):
+        three = Marked(f"{r.p_better:.2f} / {r.p_equivalent:.2f} / {r.p_worse:.2f}")
+        tally, p = Marked(f"{r.wins}/{r.ties}/{r.losses}"), None if np.isnan(r.p_better) else three
+        rows.append([r.a, r.b, _with_interval(size, spec), tally, p, say.cell(r)])
+    caption = (
+        f"The {what} with its 95% interval; a's wins, ties and losses; and the probabilities that "
+        f"a is better, that they are equivalent and that b is better, by the "
+        f"{view.pairs.test.title}.{say.marks(view.table)}"
+    )
+    return Table(["a", "b", title, "W/T/L", "probabilities", "verdict"], rows, caption=caption)
+
+
+def save_tables(view: View, folder: str | os.PathLike[str]) -> list[Path]:
+    """Write the scores, the leaderboard and the pairs as LaTeX fragments."""
+    _files.check_folder(folder)
+    makers = {"scores": _scores, "pairs": _pairs_for_a_paper, "leaderboard": _leaderboard}
+    files = {f"{name}.tex": _latex.fragment(make(view)) for name, make in makers.items()}
+    return _files.write_all(folder, files, view.pairs.origin.sources)
+
+
+def _pictures(view: View, format: str) -> dict[str, list[Block]]:
     """Return the figures that this format shows. Their files' names tell comparisons apart."""
     found: dict[str, list[Block]] = defaultdict(list)
     if format == "latex" and importlib.util.find_spec("matplotlib") is None:
         found["ranks"].append(Paragraph('The figures need matplotlib: pip install ".[plot]"'))
     elif format in ("html", "latex"):
-        from . import _exhibits
+        from . import _figures
 
-        suite = f._pairs.suite
-        settings = (
-            f.algorithms,
-            f.test,
-            f.rope,
-            f.relative,
-            f.threshold,
-            f.baseline,
-            f.rho,
-            f._metrics,
-        )
-        key = hashlib.sha256(ascii(settings).encode() + suite.scores.tobytes()).hexdigest()[:10]
-        for kind, it in _exhibits.every(f, _figures.printable if format == "latex" else visible)[
-            0
-        ].items():
-            found[kind].append(replace(it, name=f"{it.name}-{key}"))
+        suite, test, origin = view.pairs.suite, view.pairs.test, view.pairs.origin
+        settings = view.names, test.name, origin.rope, suite.relative, test.threshold
+        about = ascii((*settings, view.pairs.baseline, test.rho, origin.metrics))
+        key = hashlib.sha256(about.encode() + suite.scores.tobytes()).hexdigest()[:10]
+        figures = _figures.every(view, _figures.printable if format == "latex" else visible)[0]
+        for kind, figure in figures.items():
+            found[kind].append(replace(figure, name=f"{figure.name}-{key}"))
+        found["posteriors"] += _figures.posteriors(view)
     return found
 
 
-def document(
-    f: Verdicts, format: str, progress: Progress = silent, leaderboard: bool = False
-) -> Document:
+def document(view: View, format: str, progress: Progress, leaderboard: bool) -> Document:
     """Return the whole report, or for "text" the brief one that a terminal or a notebook shows.
 
     Whole reports have a `leaderboard` unasked, unless the algorithms or scores are many.
     """
-    brief, count = format == "text", len(f._table)
+    pairs, test, brief, count = view.pairs, view.pairs.test, format == "text", len(view.table)
     many, whole = count > _SENTENCES, format not in ("text", "csv")
-    progress("Ranking", 0, 0)
-    leading = _figures.leading(f, _HIGHLIGHTS) if many else np.arange(count)
+    leading = view.leading(_HIGHLIGHTS if many else count)
     varied = leading if brief or count > MOST_FLIPS else np.arange(count)
-    flips = f._table.iloc[varied].join(f._flips(varied, progress))
-    summary, pictures = brief and many, _pictures(f, format)
-    blocks = [Paragraph(headline(f)), *_opening(f), *_ranking(f, summary), *pictures["ranks"]]
-    few = len(f.algorithms) <= _figures.MOST_PLOTTED and f._pairs.suite.scores.size <= _MOST_UNASKED
+    flips = view.table.iloc[varied].join(view.flips(varied, progress))
+    summary, pictures = brief and many, _pictures(view, format)
+    blocks = [Paragraph(say.headline(view)), *_opening(view), *_ranking(view, summary)]
+    blocks += pictures["ranks"]
+    few = len(view.names) <= MOST_SHOWN and pairs.suite.scores.size <= _MOST_UNASKED
     if leaderboard or (whole and few):
         progress("Weighing the leaderboard", 0, 0)
-        blocks += [Heading("Leaderboard"), _tables.leaderboard(f)]
+        blocks += [Heading("Leaderboard"), _leaderboard(view)]
     shown = None if many and not brief else flips.loc[leading]
     blocks += [
         *pictures["critical-difference"],
-        *_pairs(f, shown, [*pictures["heatmap"], *pictures["effects"]]),
-        *_prior(f, summary, progress),
+        *_pairs(view, shown, [*pictures["heatmap"], *pictures["effects"]]),
+        *_prior(view, summary, progress),
     ]
-    title = f"Comparison of {len(f.algorithms):,} algorithms"
+    title = f"Comparison of {len(view.names):,} algorithms"
     if brief:
-        return Document(title, [*blocks, *_flip_table(f, flips)])
+        return Document(title, [*blocks, *_flip_table(view, flips)])
     if whole:
-        blocks += [Heading("Scores"), _tables.scores(f, _figures.MOST_PLOTTED)]
+        blocks += [Heading("Scores"), _scores(view, MOST_SHOWN)]
         blocks += [*pictures["profiles"], *pictures["scatter"]]
-    blocks += [Heading("Posteriors", figures_only=True), *_figures.posteriors(f)]
-    blocks += [Heading("Methods"), Paragraph(say.methods(f))]
+    blocks += [Heading("Posteriors", figures_only=True), *pictures["posteriors"]]
+    blocks += [Heading("Methods"), Paragraph(say.methods(view))]
     if many:
-        blocks += [Heading("Every pair"), _pair_table(f, f._table), _size_table(f, f._table)]
-    blocks += _flip_table(f, flips)
-    data = flips if len(flips) == count else f._table
-    data = data.assign(test=f.test, rope=f.rope, threshold=f.threshold, seed=f.seed)
-    # Programs may read the CSV by position, so its first columns keep their places.
-    later = list(f._table.loc[:, _sizes.DIFFERENCE[0] :])
-    data = data[[name for name in data if name not in later] + later]
+        blocks += [Heading("Every pair"), _pair_table(view, view.table)]
+        blocks.append(_size_table(view, view.table))
+    blocks += _flip_table(view, flips)
+    data = (flips if len(flips) == count else view.table).assign(
+        test=test.name, rope=pairs.origin.rope, threshold=test.threshold, seed=test.running.seed
+    )
     rows = list(data.itertuples(index=False, name=None))
     return Document(title, blocks, Table(list(data.columns), rows))

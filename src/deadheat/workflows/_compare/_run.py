@@ -4,81 +4,55 @@ import inspect
 import math
 import warnings
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from ..._base.aliases import Array, Backend, Seed
 from ..._base.progress import Progress, silent
 from ..._base.words import listed, option
-from ..._engine import costs
-from ..._engine.blocks import spans
-from ..._engine.execution import Execution
+from ..._engine.execution import Repeatable
 from ..._inputs import options
-from ..._inputs.options import correlation
-from ..._methods.verdicts import BY_PRIOR, VERDICTS
 from ...stats._hierarchical import ConvergenceWarning
 from ...tables import Results, read_results
-from . import _cautions, _choice, _direction, _failures, _ropes, _scaling, _sizes
+from .._suite import Suite
+from . import _cautions, _direction, _prepare
 from ._pairs import Pairs
+from ._prepare import Normalize, Origin
 from ._result import CompareResult
-from ._seeds import stated_seed
-from ._suite import Suite
-from ._tests import Test
+from ._tests import TESTS, Test, default_test
 
-MAX_ALGORITHMS = 5_000
-MAX_CANDIDATES = 20_000
-"""Algorithms on one data set, such as those of a grid search."""
-MAX_PAIRS = 500_000
-MAX_CHAINED_PAIRS = 5_000
 MAX_PAIRED_SCORES = 2e9
 """Pairs times the scores of an algorithm."""
-MAX_WORK = 1e13
-"""Pairs times data sets times draws: about ten minutes on one core."""
 
 
-def _overlap(results: Results, test: Test, folds: int | None, rho: float | None) -> float | None:
-    """Return the correlation between folds, which a test that takes it cannot do without."""
-    if folds is not None and rho is not None:
-        raise ValueError(f"Pass {option('folds')} or {option('rho')}, not both.")
-    if (folds, rho) != (None, None):
-        return correlation(folds, rho)
-    if (results.folds or 0) > 1:
-        return correlation(results.folds, None)
-    if "rho" not in test.takes:
-        return None
-    raise ValueError(
-        f"The {test.name} test needs to know how the training sets overlap, and the scores do "
-        f"not say. Pass {option('folds', 10)} for 10-fold cross-validation, repeated or not; "
-        f"{option('rho')} with the test share for repeated hold-out; or {option('rho', 0)} "
-        "for independent runs."
-    )
+@dataclass(frozen=True, kw_only=True)
+class _Request:
+    """The arguments of `compare` that say what to make of the scores."""
 
+    rope: float
+    in_percent: bool
+    relative: bool
+    test: type[Test] | None
+    greater_is_better: object
+    only_datasets: Collection[str] | None
+    missing: str | float
+    normalize: Normalize
+    folds: int | None
+    rho: float | None
 
-def _pairing(suite: Suite, baseline: object, test: Test, draws: int | None) -> tuple[Array, Array]:
-    """Refuse what is past the limits, and return each pair's two algorithms."""
-    m = len(suite.algorithms)
-    count = math.comb(m, 2) if baseline is None else m - 1
-    work = count * len(suite.datasets) * (draws or options.DRAWS) * ("stop_at" in test.takes)
-    for size, limit, what in (
-        (m, MAX_CANDIDATES if test.within else MAX_ALGORITHMS, "algorithms"),
-        (count, MAX_CHAINED_PAIRS if test.chains else MAX_PAIRS, f"pairs for the {test.name} test"),
-        (count * suite.scores.shape[1], MAX_PAIRED_SCORES, "pairs of scores"),
-        (work, MAX_WORK, "pairs times data sets times draws"),
-    ):
-        if size > limit:
-            helps = baseline is None and what != "algorithms"
-            hint = f"Compare with one {option('baseline')}, or keep" if helps else "Keep"
-            raise ValueError(
-                f"{size:,} {what} are past the limit of {limit:,.0f}. {hint} fewer algorithms."
-            )
-    if baseline is None:
-        a, b = np.triu_indices(m, 1)
-        return a, b
-    base = suite.index(baseline, "The baseline")
-    return np.delete(np.arange(m), base), np.full(count, base)
+    @property
+    def states_overlap(self) -> bool:
+        return (self.folds, self.rho) != (None, None)
+
+    def overlap(self, results: Results) -> float | None:
+        """Return the correlation between folds, as it was given or read."""
+        if self.folds is not None and self.rho is not None:
+            raise ValueError(f"Pass {option('folds')} or {option('rho')}, not both.")
+        if self.states_overlap:
+            return options.correlation(self.folds, self.rho)
+        return options.correlation(results.folds, None) if (results.folds or 0) > 1 else None
 
 
 def _read(data: Any, reading: dict[str, Any]) -> Results:
@@ -93,19 +67,130 @@ def _read(data: Any, reading: dict[str, Any]) -> Results:
     return data
 
 
-def _usable(suite: Suite, a: Array, b: Array, test: Test, datasets: Array, cells: Array) -> Array:
-    """Say which pairs have enough in common for the test."""
-    if "rho" in test.takes:
-        return (datasets > test.chains) & (cells > datasets)
-    if suite.clusters is None:
-        return datasets > ("groups" in test.takes)
-    has, found = suite.counts > 0, np.zeros(len(a), bool)
-    for part in spans(len(a), costs.SORTED_VALUES // suite.scores.shape[1]):
-        both = has[a[part]] & has[b[part]]
-        if suite.ragged:
-            both = suite.count(suite.present[a[part]] & suite.present[b[part]]) > 0
-        found[part] = (both & (suite.clusters != suite.clusters[both.argmax(1), None])).any(axis=1)
-    return found
+def _suite(results: Results, asked: _Request) -> tuple[Suite, type[Test], Origin, list[str]]:
+    """Return the suite as its test reads it, that test, the scores' origin, and notes."""
+    table, notes = _prepare.chosen(results.scores, asked.only_datasets), [*results.notes]
+    if asked.only_datasets is not None:
+        notes.append(f"The data sets were limited to {listed(sorted(table['dataset'].unique()))}.")
+    lined = (asked.test or Test).line_up(results, table)
+    whole = _prepare.grid(results, lined.table, asked.greater_is_better, lined.paired)
+    quantity, ratios = _direction.quantity(results, whole.datasets), asked.relative
+    if asked.in_percent and not asked.relative:
+        _prepare.refuse_points(whole, asked.rope, quantity)
+        ratios = True
+    whole, gaps, doubts = _prepare.score_failures(whole, asked.missing)
+    scaled, scale = _prepare.normalized(whole, asked.normalize, ratios)
+    if ratios:
+        whole = _prepare.logarithms(whole)
+
+    # The test is chosen from the scores as they were read, since two algorithms rescale to 0 and 1.
+    overlapping = (results.folds or 0) > 1 or asked.states_overlap
+    kind, why = (asked.test, []) if asked.test else default_test(whole, overlapping)
+    suite, how = kind.fit(whole, overlapping)
+    notes += lined.notes + why + how
+    doubts += results.warnings
+    doubts += _direction.doubts(results, whole.datasets, asked.greater_is_better)
+    if scale:
+        suite, quantity = replace(suite, scores=scaled.scores, greater=suite.greater | True), ""
+        notes.append(scale)
+    else:
+        notes += _cautions.mixed_metrics(results, suite)
+        doubts += [] if asked.in_percent else _cautions.rope_unit(suite, asked.rope, quantity)
+    used = set(suite.datasets)
+    origin = Origin(
+        sources=results.sources,
+        layout=results.layout,
+        datasets=tuple(name for name in results.scores["dataset"].unique() if name in used),
+        metrics=tuple(sorted({results.metrics[name] for name in used & set(results.metrics)})),
+        direction=_direction.reason(results, whole.datasets, asked.greater_is_better),
+        quantity=quantity,
+        scale=scale,
+        missing=asked.missing,
+        rope=asked.rope,
+        doubts=tuple(doubts),
+    )
+    return suite, kind, origin, notes + gaps
+
+
+def _pairing(suite: Suite, baseline: object, test: Test) -> tuple[Array, Array]:
+    """Refuse what is past the limits, and return each pair's two algorithms."""
+    m = len(suite.algorithms)
+    if m > test.most_algorithms:
+        raise ValueError(
+            f"{m:,} algorithms are past the limit of {test.most_algorithms:,}. Keep fewer "
+            "algorithms."
+        )
+    count = math.comb(m, 2) if baseline is None else m - 1
+    paired_scores = count * suite.scores.shape[1], MAX_PAIRED_SCORES, "pairs of scores"
+    for size, limit, what in *test.limits(suite, count), paired_scores:
+        if size > limit:
+            hint = f"Compare with one {option('baseline')}, or keep" if baseline is None else "Keep"
+            raise ValueError(
+                f"{size:,} {what} are past the limit of {limit:,.0f}. {hint} fewer algorithms."
+            )
+    if baseline is None:
+        a, b = np.triu_indices(m, 1)
+        return a, b
+    base = suite.index(baseline, "The baseline")
+    return np.delete(np.arange(m), base), np.full(count, base)
+
+
+def _judge(
+    suite: Suite,
+    origin: Origin,
+    test: Test,
+    baseline: object,
+    asked: _Request,
+    notes: list[str],
+    progress: Progress,
+) -> CompareResult:
+    """Test the pairs. What can be known before the work is warned of before it."""
+    ignores_overlap = test.rho is None and asked.states_overlap
+    a, b = _pairing(suite, baseline, test)
+    datasets, cells, _ = common = suite.overlap(a, b)
+    name = None if baseline is None else suite.algorithms[b[0]]
+    pairs = Pairs(suite, origin, test, name, a, b, test.usable(suite, a, b, datasets, cells))
+    cautions = _cautions.thin_pairs(pairs, test.count(datasets, cells))
+    origin = replace(origin, doubts=(*origin.doubts, *_cautions.blurred_rope(pairs)))
+    pairs = replace(pairs, origin=origin)
+    cautions += origin.doubts
+    if not origin.scale:
+        cautions += _cautions.scales(suite, origin.rope)
+    if ignores_overlap:
+        cautions.append(
+            f"The {test.name} test takes the {test.unit}s as independent, and does not use folds "
+            "or rho. If the rows are the folds of one data set, choose the correlated-t test."
+        )
+    for caution in cautions:
+        warnings.warn(caution, stacklevel=3)
+
+    tested = pairs.test_all(common, progress)
+    for category, found in (
+        (UserWarning, _cautions.withheld(pairs, tested.table)),
+        (ConvergenceWarning, _cautions.poor_chains(pairs, tested)),
+    ):
+        for caution in found:
+            cautions.append(caution)
+            warnings.warn(caution, category, stacklevel=3)
+    return CompareResult(
+        pairs=tested.table.copy(),
+        algorithms=suite.algorithms,
+        datasets=origin.datasets,
+        test=test.name,
+        rope=origin.rope,
+        threshold=test.threshold,
+        baseline=name,
+        rho=test.rho,
+        draws=tested.draws,
+        seed=test.running.seed,
+        layout=origin.layout,
+        notes=tuple(notes),
+        warnings=tuple(cautions),
+        relative=suite.relative,
+        missing=origin.missing,
+        _table=tested.table,
+        _pairs=pairs,
+    )
 
 
 def compare(
@@ -119,7 +204,7 @@ def compare(
     only_datasets: Collection[str] | None = None,
     missing: str | float = "omit",
     cluster: str | Sequence[str] | None = None,
-    normalize: _scaling.Normalize = None,
+    normalize: Normalize = None,
     folds: int | None = None,
     rho: float | None = None,
     threshold: float = 0.95,
@@ -198,109 +283,31 @@ def compare(
          a    b   n decision
     0  new  old  10   better
     """
-    width, in_percent = _ropes.parse(rope)
-    threshold, missing = options.threshold("threshold", threshold), _failures.check(missing)
-    draws = None if draws is None else options.whole("draws", draws, 1, options.MAX_DRAWS)
-    seed, asked = stated_seed(rng), _choice.named(test)
-    Execution.check(seed, workers, backend)
-    data = _read(data, {"cluster": cluster, **reading})
-
-    whole, notes = _choice.lay_out(data, asked, greater_is_better, only_datasets)
-    quantity = _direction.quantity(data, whole.datasets)
-    if not options.flag("relative", relative) and in_percent:
-        _ropes.refuse_points(whole, width, quantity)
-    whole, gaps, doubts = _failures.settle(whole, missing)
-    # The test is chosen from the scores as they were read, since two algorithms rescale to 0 and 1.
-    scaled, scale = _scaling.normalized(whole, normalize, relative or in_percent)
-    whole = _ropes.logarithms(whole) if relative or in_percent else whole
-    overlapping = (data.folds or 0) > 1 or (folds, rho) != (None, None)
-    suite, kind, inferred = _choice.choose(whole, asked, overlapping)
-    if scale:
-        suite, quantity = replace(suite, scores=scaled.scores, greater=suite.greater | True), ""
-        inferred.append(scale)
-    overlap = _overlap(data, kind, folds, rho)
-    correlated = overlap if "rho" in kind.takes else None
-    a, b = _pairing(suite, baseline, kind, draws)
-    datasets, cells, unpaired = suite.overlap(a, b)
-    pairs = Pairs(
-        suite=suite,
-        a=a,
-        b=b,
-        usable=_usable(suite, a, b, kind, datasets, cells),
-        test=kind.name,
-        rope=_ropes.inner(suite, width),
-        threshold=threshold,
-        rho=correlated,
-        draws=draws,
-        seed=seed,
-        workers=workers,
-        backend=backend,
-        overlap=overlap if suite.paired else None,
-    )
-    n = cells if kind.within else datasets
-
-    cautions = _cautions.thin_pairs(pairs, n, baseline)
-    doubts += data.warnings
-    doubts += _direction.doubts(data, whole.datasets, greater_is_better)
-    doubts += _cautions.rope_unit(suite, width, quantity) if not (in_percent or scale) else []
-    doubts += _cautions.blurred_rope(pairs)
-    cautions += [*doubts, *(() if scale else _cautions.scales(suite, width))]
-    if correlated is None and (folds, rho) != (None, None):
-        cautions.append(
-            f"The {kind.name} test takes the {kind.unit}s as independent, and does not use folds "
-            "or rho. If the rows are the folds of one data set, choose the correlated-t test."
-        )
-    for caution in cautions:
-        warnings.warn(caution, stacklevel=2)
-    tested = pairs.test_all(progress or silent)
-    for category, found in (
-        (UserWarning, _cautions.withheld(pairs, tested.codes)),
-        (ConvergenceWarning, _cautions.poor_chains(pairs, tested)),
-    ):
-        for caution in found:
-            cautions.append(caution)
-            warnings.warn(caution, category, stacklevel=2)
-    mixed = () if scale else _cautions.mixed_metrics(data, suite)
-    names, used = np.array(suite.algorithms, object), set(suite.datasets)
-    table = pd.DataFrame(
-        {
-            "a": names[a],
-            "b": names[b],
-            "n": n,
-            **dict(zip(("p_better", "p_equivalent", "p_worse"), tested.p.T, strict=True)),
-            "decision": VERDICTS[tested.codes],
-            "prior_dependent": tested.codes == BY_PRIOR,
-            "mc_error": tested.mc_error,
-            "datasets_left_out": len(suite.datasets) - datasets,
-            "folds_left_out": unpaired,
-            **_sizes.columns(pairs, progress or silent),
-            "withheld": _sizes.reasons(tested.codes),
-        }
-    )
-    return CompareResult(
-        pairs=table.copy(),
-        algorithms=suite.algorithms,
-        datasets=tuple(name for name in data.scores["dataset"].unique() if name in used),
-        test=kind.name,
+    width, in_percent = options.rope(rope)
+    asked = _Request(
         rope=width,
-        relative=suite.relative,
-        missing=missing,
-        threshold=threshold,
-        baseline=None if baseline is None else suite.algorithms[b[0]],
-        rho=correlated,
-        draws=tested.draws,
-        seed=seed,
-        layout=data.layout,
-        notes=(*data.notes, *notes, *inferred, *mixed, *gaps),
-        warnings=tuple(cautions),
-        _table=table,
-        _pairs=pairs,
-        _codes=tested.codes,
-        _metrics=tuple(sorted({data.metrics[name] for name in used & set(data.metrics)})),
-        _sources=data.sources,
-        _direction=_direction.reason(data, whole.datasets, greater_is_better),
-        _quantity=quantity,
-        _scale=scale,
-        _expanded=draws is None and "stop_at" in kind.takes,
-        _doubts=tuple(doubts),
+        in_percent=in_percent,
+        relative=options.flag("relative", relative),
+        test=None if test is None else TESTS[options.choice("test", test, TESTS)],
+        greater_is_better=greater_is_better,
+        only_datasets=only_datasets,
+        missing=_prepare.check_missing(missing),
+        normalize=normalize,
+        folds=folds,
+        rho=rho,
     )
+    threshold = options.threshold("threshold", threshold)
+    draws = None if draws is None else options.whole("draws", draws, 1, options.MAX_DRAWS)
+    running = Repeatable.check(rng, workers, backend)
+
+    results = _read(data, {"cluster": cluster, **reading})
+    suite, kind, origin, notes = _suite(results, asked)
+    overlap = asked.overlap(results)
+    chosen = kind(
+        rope=_prepare.inner_rope(suite, width),
+        threshold=threshold,
+        overlap=overlap if suite.paired else None,
+        draws=draws,
+        running=running,
+    )
+    return _judge(suite, origin, chosen, baseline, asked, notes, progress or silent)

@@ -1,17 +1,21 @@
-"""A comparison's verdicts and methods in plain words."""
+"""A comparison in plain words: its headline, each verdict, and its methods."""
 
 import math
 from collections import defaultdict
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ... import __version__
-from ..._base.words import counted, listed, probability
-from ._ropes import percent
-from ._verdicts import Verdicts
+from ..._base.words import listed, percent, probability
+from ..._methods.verdicts import BETTER, EQUIVALENT, UNDECIDED, WORSE
+from .._plan import in_brief
+from ._pairs import Pairs
+from ._view import View
 
 OPPOSITE = {"better": "worse", "worse": "better"}
+_MOST_NAMED = 4
 _WITHHELD = {
     "prior": "the verdict depends on the prior",
     "mean": "the mean difference contradicts the typical one",
@@ -51,63 +55,52 @@ def _likeliest(pair: Any) -> tuple[float, str]:
     return max(outcomes, key=lambda outcome: outcome[0])
 
 
-def rounded(rope: float) -> str:
-    """Write three significant digits, without an exponent for large ropes."""
-    return f"{float(f'{rope:.3g}'):g}"
-
-
-def rope_text(f: Verdicts, rope: float) -> str:
-    """Write a rope in three digits, as the caller would give it."""
-    return percent(float(rounded(rope))) if f.relative else rounded(rope)
+def rope_text(pairs: Pairs, rope: float) -> str:
+    """Write a rope in three digits, as the caller would give it, and without an exponent."""
+    short = float(f"{rope:.3g}")
+    return percent(short) if pairs.suite.relative else f"{short:g}"
 
 
 def _times(log: float) -> str:
     return f"{math.exp(min(log, 700)):.{3 if abs(log) > 0.02 else 4}g}"
 
 
-def _as_much(f: Verdicts, wins: bool, dataset: int | None = None) -> str:
+def _as_much(pairs: Pairs, wins: bool, dataset: int | None = None) -> str:
     """Word how the winner of a ratio stands to the loser, or the loser to the winner."""
-    greater = f._pairs.suite.greater
-    greater = greater if dataset is None else greater[[dataset]]
-    words = ("slow", "fast") if f._quantity == "time" else ("high", "low")
+    greater = pairs.suite.greater if dataset is None else pairs.suite.greater[[dataset]]
+    words = ("slow", "fast") if pairs.origin.quantity == "time" else ("high", "low")
     if greater.any():
         words = ("low", "high") if greater.all() else ("bad", "good")
     return f"times as {words[bool(wins)]}"
 
 
-def loss(f: Verdicts, difference: float, dataset: int | None = None) -> str:
+def loss(pairs: Pairs, difference: float, dataset: int | None = None) -> str:
     """Word how the first of a pair stands to the second, on one data set or on average."""
     if math.isnan(difference):
         return "no score"
-    if f.relative:
-        return f"{_times(abs(difference))} {_as_much(f, difference > 0, dataset)}"
+    if pairs.suite.relative:
+        return f"{_times(abs(difference))} {_as_much(pairs, difference > 0, dataset)}"
     return f"{'worse' if difference < 0 else 'better'} by {abs(difference):.3g}"
 
 
-def gap(f: Verdicts, pair: Any, unit: str = "") -> str:
+def _gap(pairs: Pairs, pair: Any, *unit: str) -> str:
     """Write how far the one with the worse mean is behind, with an interval."""
     lead, low, high = pair.mean_difference, pair.difference_lower, pair.difference_upper
     if lead < 0:
         lead, low, high = -lead, -high, -low
-    number = _times if f.relative else "{:.3g}".format
-    interval = "" if math.isnan(low) else f" ({number(low)} to {number(high)})"
-    return f"{number(lead)}{f' {unit}' * bool(unit)}{interval}"
+    number = _times if pairs.suite.relative else "{:.3g}".format
+    size = " ".join([number(lead), *unit])
+    return size if math.isnan(low) else f"{size} ({number(low)} to {number(high)})"
 
 
-def behind(f: Verdicts, pair: Any) -> str:
+def _behind(pairs: Pairs, pair: Any) -> str:
     """State who has the better mean and by how much, as a clause that starts in lower case."""
     ahead, last = (pair.b, pair.a) if pair.mean_difference < 0 else (pair.a, pair.b)
-    if not f.relative:
-        return f"on average {ahead} leads by {gap(f, pair)}"
-    if f._pairs.suite.greater.all():
-        return f"against {last}, {ahead} scores {gap(f, pair, 'times as high')}"
-    return f"against {ahead}, {last} is {gap(f, pair, _as_much(f, False))}"
-
-
-def size(f: Verdicts, pair: Any) -> str:
-    """State that as a sentence."""
-    clause = behind(f, pair)
-    return f"{clause[0].upper()}{clause[1:]}."
+    if not pairs.suite.relative:
+        return f"on average {ahead} leads by {_gap(pairs, pair)}"
+    if pairs.suite.greater.all():
+        return f"against {last}, {ahead} scores {_gap(pairs, pair, 'times as high')}"
+    return f"against {ahead}, {last} is {_gap(pairs, pair, _as_much(pairs, False))}"
 
 
 def _standing(pair: Any) -> str:
@@ -119,27 +112,24 @@ def _standing(pair: Any) -> str:
         return f"{start}, since {_WITHHELD[pair.withheld]}."
     if pair.p_better == pair.p_worse == p:
         return f"{start}, and leans neither way."
-    lean = ("better", "equivalent", "worse")[
-        [pair.p_better, pair.p_equivalent, pair.p_worse].index(p)
-    ]
-    return f'{start}, leaning to "{verdict(pair, lean)}" ({probability(p)}).'
+    leans = {pair.p_worse: "worse", pair.p_equivalent: "equivalent", pair.p_better: "better"}
+    return f'{start}, leaning to "{verdict(pair, leans[p])}" ({probability(p)}).'
 
 
-def sentence(f: Verdicts, pair: Any) -> str:
+def sentence(pairs: Pairs, pair: Any) -> str:
     """State one pair's verdict."""
     if math.isnan(pair.p_better):
         return f"{pair.a} against {pair.b} was not tested: they have too few scores in common."
-    sized = f.relative or pair.withheld == "mean" or not f._pairs.kind.typical
-    return " ".join([_standing(pair), *[size(f, pair)] * sized])
+    clause = _behind(pairs, pair)
+    size = f"{clause[0].upper()}{clause[1:]}."
+    if pairs.suite.relative or pair.withheld == "mean":
+        return f"{_standing(pair)} {size}"
+    return " ".join([_standing(pair), *pairs.test.beside_a_verdict(size)])
 
 
-def scope(f: Verdicts) -> str:
+def scope(pairs: Pairs) -> str:
     """Count what the algorithms were compared on."""
-    suite = f._pairs.suite
-    if f._pairs.kind.unit != "item":
-        return counted(len(f.datasets), "data set")
-    clusters = 0 if suite.clusters is None else int(suite.clusters.max()) + 1
-    return counted(len(suite.datasets), "item") + f" in {clusters:,} clusters" * bool(clusters)
+    return pairs.test.scope(pairs.suite, len(pairs.origin.datasets))
 
 
 def withheld(pair: Any, lowest: float) -> str:
@@ -151,11 +141,11 @@ def withheld(pair: Any, lowest: float) -> str:
     )
 
 
-def standings(f: Verdicts) -> list[str]:
+def standings(view: View) -> list[str]:
     """State the verdicts with one sentence an algorithm, best first."""
     rivals: dict[tuple[str, str], list[str]] = defaultdict(list)
-    place = {name: k for k, name in enumerate(f._ranking.table["algorithm"])}
-    for a, b, decision in f._table[["a", "b", "decision"]].to_numpy().tolist():
+    place = {name: k for k, name in enumerate(view.ranking.table["algorithm"])}
+    for a, b, decision in view.table[["a", "b", "decision"]].to_numpy().tolist():
         rivals[a, decision].append(b)
         rivals[b, OPPOSITE.get(decision, decision)].append(a)
     phrases = {
@@ -165,7 +155,7 @@ def standings(f: Verdicts) -> list[str]:
         "undecided": "undecided against",
     }
     sentences = []
-    for name in place if f.baseline is None else [f.baseline]:
+    for name in place if view.pairs.baseline is None else [view.pairs.baseline]:
         parts = [
             f"{phrase} {listed(sorted(rivals[name, decision], key=place.__getitem__), 4)}"
             for decision, phrase in phrases.items()
@@ -175,80 +165,110 @@ def standings(f: Verdicts) -> list[str]:
     return sentences
 
 
-def direction(f: Verdicts) -> str:
+def direction(pairs: Pairs) -> str:
     """Say which scores are the better ones."""
-    directions = set(f._pairs.suite.greater.tolist())
-    if len(directions) > 1:
+    if pairs.suite.mixed:
         return "each data set has its own direction"
-    return f"{'higher' if True in directions else 'lower'} is better"
+    return f"{'higher' if pairs.suite.greater.all() else 'lower'} is better"
 
 
-def _pairing(f: Verdicts) -> str:
-    suite, test = f._pairs.suite, f._pairs.kind
-    averaged = not test.within and not test.chains and int(suite.sizes.max()) > 1
-    if not suite.paired:
-        return "The runs are unpaired" + ", and are averaged on each data set" * averaged + "."
-    if test.unit == "item":
-        return (
-            "Each pair uses the items that both algorithms have"
-            + ", and the repeated scores of an item are averaged" * averaged
-            + "."
-            + " Each cluster of items has one weight." * (suite.clusters is not None)
-        )
-    return (
-        "Each pair uses the data sets and folds that both algorithms have"
-        + ", and the folds of a data set are averaged" * averaged
-        + "."
-    )
+def _lead(view: View) -> str:
+    """Say who ranks first, and set that algorithm's mean against the next one's."""
+    ranking, pairs, count = view.ranking.table, view.pairs, len(view.names)
+    first = ranking["algorithm"][ranking["observed_rank"] == ranking["observed_rank"].iloc[0]]
+    a, b = view.first_pair()
+    leader, rival = view.names[a], view.names[b]
+    over = pairs.test.ranked_on(pairs.suite, len(pairs.origin.datasets), int(ranking["n"].iloc[0]))
+    start = f"Over {over} ({'normalised scores' if pairs.origin.scale else direction(pairs)}), "
+    if len(first) > 1:
+        start += f"{listed(first, _MOST_NAMED)} share first place"
+    elif count > 2:
+        start += f"{leader} ranks first of {count:,}"
+    else:
+        start += f"{leader} ranks first"
+    row = np.flatnonzero((pairs.a == a) & (pairs.b == b) | (pairs.a == b) & (pairs.b == a))
+    pair: Any = next(view.table.iloc[row].itertuples())
+    if np.isnan(pair.mean_difference):
+        return f"{start}."
+    ahead = pair.mean_difference if pair.a == leader else -pair.mean_difference
+    if ahead == 0:
+        return f"{start}, and {leader} and {rival} have the same mean."
+    if ahead > 0 and len(first) < 2 and not pairs.suite.relative:
+        return f"{start}, and on average leads {rival} by {_gap(pairs, pair)}."
+    return f"{start}, {'and' if ahead > 0 else 'but'} {_behind(pairs, pair)}."
 
 
-def _rope(f: Verdicts) -> str:
-    start = "We compare the logarithms of the scores. " * f.relative
-    if not f.rope:
-        return f"{start}The rope is 0, so no difference counts as practically equivalent."
-    small = f"Ratios of up to {1 + f.rope:g}" if f.relative else f"Differences of up to {f.rope:g}"
-    return f"{start}{small} (the rope) count as practically equivalent."
+def _remedy(view: View, row: int) -> str:
+    """Say what would settle an undecided pair."""
+    a, b = sorted((view.pairs.a[row], view.pairs.b[row]), key=view.places.__getitem__)
+    pair, reason = f"{view.names[a]} against {view.names[b]}", view.table["withheld"].iloc[row]
+    if reason == "failures":
+        return f"Failed runs leave {pair} open: give them a score to settle it."
+    if reason == "mean":
+        return f"On {pair} the typical and the mean difference disagree: decide which matters."
+    return in_brief(view.pairs.forecast(a, b), (view.names[a], view.names[b]))
 
 
-def _accuracy(f: Verdicts) -> str:
-    error, draws = f._table["mc_error"].max(), f"{f.draws:,} draws"
-    if f._expanded:
-        source = "a series in the posterior's cumulants"
-        source += f", or from {draws} where that is rough" * bool(f.draws)
-        return f"They come from {source}, with an error or standard error of at most {error:.2g}."
-    if f.draws:
-        return f"They come from {draws}, with a Monte Carlo standard error of at most {error:.2g}."
-    return "They are computed exactly."
-
-
-def methods(f: Verdicts) -> str:
-    """Write a paragraph from which the comparison can be repeated."""
-    test = f._pairs.kind
-    against = "pairwise" if f.baseline is None else f"against the baseline {f.baseline}"
+def headline(view: View) -> str:
+    """Give the answer: who leads, how the rivals stand, and what would settle the nearest."""
+    pairs, (reference, rows, rivals, codes) = view.pairs, view.rivals()
+    phrases = {
+        BETTER: "is worse than",
+        UNDECIDED: "cannot yet be told from",
+        EQUIVALENT: "is practically equivalent to",
+        WORSE: "is better than",
+    }
     parts = [
-        f"We compared {len(f.algorithms):,} algorithms {against} on "
-        f"{scope(f)} with the {test.title} "
-        f"({test.source}).",
-        f"The score is {'normalised ' * bool(f._scale)}{listed(f._metrics)}, and {direction(f)}."
-        if f._metrics
-        else f"For the scores, {direction(f)}.",
-        *[f._scale] * bool(f._scale),
-        _pairing(f),
-        _rope(f),
+        f"{phrase} {listed((view.names[k] for k in rivals[codes == code]), _MOST_NAMED)}"
+        for code, phrase in phrases.items()
+        if (codes == code).any()
     ]
-    if f.rho is not None:
-        parts.append(f"The correlation between folds is taken as {f.rho:.4g}.")
-    rule = f"A verdict needs a probability above {f.threshold:g}"
-    parts += [test.meaning, test.prior.format(rule=rule)]
-    if test.typical and not test.chains:
-        parts.append("A verdict that the mean difference surely contradicts is withheld.")
-    if f.missing != "omit":
-        score = "the worst score of the table" if f.missing == "worst" else f"{f.missing:g}"
+    subject = view.names[reference] if pairs.baseline is None else f"the baseline {pairs.baseline}"
+    standing = (
+        f"At a rope of {rope_text(pairs, pairs.origin.rope)}, {subject} {'; it '.join(parts)}."
+    )
+    remedies = [_remedy(view, row) for row in rows[codes == UNDECIDED][:1]]
+    return " ".join([_lead(view), standing, *remedies])
+
+
+def _on_the_scores(pairs: Pairs) -> list[str]:
+    origin = pairs.origin
+    if origin.metrics:
+        name = f"normalised {listed(origin.metrics)}" if origin.scale else listed(origin.metrics)
+        parts = [f"The score is {name}, and {direction(pairs)}."]
+    else:
+        parts = [f"For the scores, {direction(pairs)}."]
+    if origin.scale:
+        parts.append(origin.scale)
+    parts.append(pairs.test.pairing(pairs.suite))
+    small = f"Differences of up to {origin.rope:g}"
+    if pairs.suite.relative:
+        parts.append("We compare the logarithms of the scores.")
+        small = f"Ratios of up to {1 + origin.rope:g}"
+    if not origin.rope:
+        return [*parts, "The rope is 0, so no difference counts as practically equivalent."]
+    return [*parts, f"{small} (the rope) count as practically equivalent."]
+
+
+def methods(view: View) -> str:
+    """Write a paragraph from which the comparison can be repeated."""
+    pairs, test, missing = view.pairs, view.pairs.test, view.pairs.origin.missing
+    against = "pairwise" if pairs.baseline is None else f"against the baseline {pairs.baseline}"
+    parts = [
+        f"We compared {len(view.names):,} algorithms {against} on {scope(pairs)} with the "
+        f"{test.title} ({test.source}).",
+        *_on_the_scores(pairs),
+    ]
+    if test.rho is not None:
+        parts.append(f"The correlation between folds is taken as {test.rho:.4g}.")
+    parts += test.method(f"A verdict needs a probability above {test.threshold:g}")
+    if missing != "omit":
+        score = "the worst score of the table" if missing == "worst" else f"{missing:g}"
         parts.append(f"A failed run counts as {score}.")
-    elif f._pairs.suite.failed.any():
+    elif pairs.suite.failed.any():
         parts.append("A verdict is withheld if counting failed runs as losses would undo it.")
-    if len(f._table) > 1:
+    if len(view.table) > 1:
         parts.append("The probabilities hold for each pair alone, not for all verdicts jointly.")
-    parts.append(_accuracy(f))
-    parts += [f._ranking.method, f"We used deadheat {__version__} with seed {f.seed}."]
+    parts.append(test.accuracy(view.draws, view.table["mc_error"].max()))
+    parts += [view.ranking.method, f"We used deadheat {__version__} with seed {test.running.seed}."]
     return " ".join(parts)

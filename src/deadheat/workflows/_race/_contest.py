@@ -1,22 +1,46 @@
-"""A race's bookkeeping: which evaluations are open, what came of them, and the journal."""
+"""A race's bookkeeping: which evaluations are open, what came of them, and its result."""
 
 import functools
 import math
 import os
 import random
 import time
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any
 
+import numpy as np
+
+from ..._base.aliases import Array
 from ..._base.progress import Progress
 from ..._base.words import option
-from . import _names
-from ._evaluation import collection
+from . import _magnitude
 from ._field import MOST_CANDIDATES, Field
-from ._header import Header, Roster
-from ._journal import Journal, Key, Outcome
-from ._rule import Rule
-from ._terms import Terms
+from ._identity import given_names, label, tie_key
+from ._journal import Header, Journal, Key, Outcome, Roster
+from ._result import AllFailedError, Drop, Failure, RaceResult
+from ._rules import Rule
+from ._settings import Terms
+
+_MOST_ITEMS = 10_000_000
+
+
+def collection(name: str, values: Any, most: int | None = None) -> Sequence[Any]:
+    """Check a collection of candidates, features or instances, and fix its order."""
+    if isinstance(values, str | bytes) or not isinstance(values, Iterable):
+        hint = f"range({values})" if isinstance(values, int) else "a list"
+        raise TypeError(f"{name} must be a collection, not {label(values)!r}. Pass {hint}.")
+    if hasattr(values, "columns"):
+        raise TypeError(f"{name} is a table. Pass its rows or its columns as a list.")
+    limit = most or _MOST_ITEMS
+    items = values if isinstance(values, range) else list(islice(values, limit + 1))
+    if not items:
+        raise ValueError(f"{name} is empty; pass at least one.")
+    if items[limit:] and (most or not isinstance(items, range)):
+        remedy = "Race them in groups, and then the survivors" if most else "Pass fewer, or a range"
+        raise ValueError(f"{name} has over {limit:,} items, which is the limit. {remedy}.")
+    return items
 
 
 class Contest:
@@ -39,8 +63,8 @@ class Contest:
         self.terms, self._deadline = terms, time.monotonic() + terms.max_time
         self.candidates = entrants = collection("candidates", candidates, MOST_CANDIDATES)
         self.instances = cases = collection("instances", instances)
-        self.names = _names.given("names", names, len(entrants))
-        case_names = _names.given("instance_names", instance_names, len(cases))
+        self.names = given_names("names", names, len(entrants))
+        case_names = given_names("instance_names", instance_names, len(cases))
         if terms.budget is not None and terms.budget < len(entrants):
             raise ValueError(
                 f"{option('budget', terms.budget)} cannot evaluate each of {len(entrants)} "
@@ -66,11 +90,11 @@ class Contest:
         if journal is not None:
             # The other arguments change no score, so they may differ between runs.
             settings = {
-                "rope": rule.rope,
-                "risk": rule.risk,
+                "rope": rule.settings.rope,
+                "risk": rule.settings.risk,
                 "greater_is_better": terms.sign == 1,
-                "rho": rule.rho,
-                "rng": rule.seed,
+                "rho": rule.settings.rho,
+                "rng": rule.settings.running.seed,
                 **(about or {}),
             }
             header = Header(Roster(entrants, self.names), Roster(cases, case_names), settings)
@@ -150,7 +174,7 @@ class Contest:
 
     def _tie_key(self, position: int) -> str:
         named = self.names or self.candidates
-        return "" if self.terms.first_wins else _names.tie_key(named[position])
+        return "" if self.terms.first_wins else tie_key(named[position])
 
     def admit(self, result: Outcome, key: Key | None) -> None:
         """Refuse a score that the rule cannot take. Without a key, it is the penalty."""
@@ -158,11 +182,11 @@ class Contest:
         def whose() -> str:
             if key is None:
                 return option("penalty")
-            return "The score of {} on {}".format(*map(_names.label, self.pair(key)))
+            return "The score of {} on {}".format(*map(label, self.pair(key)))
 
         if isinstance(result, str):
             return
-        self.field.rule.admit(result, whose)
+        self.field.rule.settings.admit(result, whose)
         if self.terms.relative and result <= 0:
             raise ValueError(
                 f"{whose()} is {result!r}, but a rope in percent needs scores above 0. Give the "
@@ -237,3 +261,82 @@ class Contest:
     def _halt(self, reason: str) -> None:
         self.field.halt(reason, next(self.open())[1])
         self._take_stock()
+
+
+def finish(contest: Contest) -> RaceResult:
+    """Return the result, or raise if no candidate has a score to show."""
+    field, entrants, terms = contest.field, contest.candidates, contest.terms
+    if field.stopped is None:
+        raise RuntimeError(
+            f"The race is not done: {contest.waiting} tasks are pending. Tell their scores, "
+            "and go on until `done`."
+        )
+    if not field.evaluations:
+        raise TimeoutError(
+            f"{option('max_time', terms.max_time)} ran out before every candidate had one score. "
+            "Allow more seconds, or pass fewer candidates."
+        )
+    failures = [
+        Failure(candidate=entrants[i], instance=j, cause=cause)
+        for (i, j), cause in sorted(contest.causes.items())
+    ]
+    if field.stopped == "failed" or len(failures) == contest.told:
+        remedy = ", and delete the journal, which remembers this" if contest.journal else ""
+        raise AllFailedError("candidate", failures[0], f"Mend the evaluation{remedy}")
+    survivors = field.survivors()
+    kept, best = set(survivors), survivors[0]
+    scores = terms.sign * field.scores
+    scores = np.exp(scores) if terms.relative else scores
+    scores.flags.writeable = False
+    cautions = [_about_jumps(contest), *_about_penalties(contest, scores)]
+    return RaceResult(
+        best=entrants[best],
+        best_index=best,
+        best_score=float(_magnitude.mean(scores[best])),
+        survivors=[entrants[i] for i in survivors],
+        stopped=field.stopped,
+        evaluations=field.evaluations,
+        history=[_drop(contest, i) for i in field.exits if i not in kept],
+        failures=failures,
+        scores=scores,
+        guarantee=field.rule.guarantee,
+        extra_evaluations=contest.told - field.evaluations + len(contest.early),
+        warnings=tuple(filter(None, cautions)),
+        _best_name=contest.names[best] if contest.names else None,
+    )
+
+
+def _drop(contest: Contest, index: int) -> Drop:
+    left = contest.field.exits[index]._asdict()
+    left["by"] = None if left["by"] is None else contest.candidates[left["by"]]
+    return Drop(candidate=contest.candidates[index], index=index, **left)
+
+
+def _about_jumps(contest: Contest) -> str | None:
+    terms = contest.terms
+    found = contest.field.caution(None if terms.penalty is None else terms.raced(terms.penalty))
+    if found and terms.relative:
+        return f"{found} Give the rope in the scores' unit then."
+    return found
+
+
+def _about_penalties(contest: Contest, scores: Array) -> Iterator[str]:
+    """Speak up where a penalty may hide a fault, or may reward failure."""
+    penalty, sign, seen = contest.terms.penalty, contest.terms.sign, contest.field.seen
+    causes = {key: cause for key, cause in contest.causes.items() if key[1] < seen[key[0]]}
+    if penalty is None or not causes:
+        return
+    counts = Counter(i for i, _ in causes)
+    if broken := sorted(i for i, count in counts.items() if count == seen[i]):
+        yield (
+            f"Every evaluation of {label(contest.candidates[broken[0]])} failed"
+            + (f", and so did those of {len(broken) - 1:,} more" if broken[1:] else "")
+            + f", so the penalty is its only score. The first cause was {causes[broken[0], 0]}"
+        )
+    real = sign * scores
+    real[tuple(zip(*causes, strict=True))] = np.nan
+    if (real < sign * penalty).sum() > (real >= sign * penalty).sum():
+        yield (
+            f"{option('penalty', penalty)} is better than most real scores, so a failure helps its "
+            f"candidate. Pass a worse penalty, or {option('greater_is_better', sign < 0)}."
+        )

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..._base.aliases import Array
-from . import _jumps, _magnitude
-from ._rule import Rule
+from . import _magnitude
+from ._rules import Rule
 
 MOST_CANDIDATES = 500_000
 MOST_SCORES = 250_000_000
@@ -107,7 +107,7 @@ class Field:
 
     def caution(self, penalty: float | None = None) -> str | None:
         """Return a warning if rare, huge differences put an exit in doubt."""
-        return _jumps.caution(self.rule, self._pairings(), penalty)
+        return self.rule.caution(self._pairings(), penalty)
 
     def _pairings(self) -> Iterator[tuple[Array, Array, bool]]:
         """Group the candidates by the leader that they last met, and by whether they lost to it."""

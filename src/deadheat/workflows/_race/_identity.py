@@ -1,27 +1,78 @@
-"""Spell out candidates and instances for a journal, in text that every process agrees on."""
+"""Users' candidates and instances as text: for people, for breaking ties, and for a journal."""
 
 import contextlib
 import functools
 import hashlib
 import inspect
+import re
 import sys
 import types
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 
-from ._digest import ADDRESS
-
+ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+_PLAIN = type(None), str, bytes, int, float, complex, range, PurePath, np.number, np.bool_
+_MOST_PARTS, _DEEPEST = 1000, 12
 _LONGEST = 400
 _ROUTINES = types.BuiltinFunctionType, types.MethodType
+
+
+def describe(value: object) -> str:
+    """Return text as it is, and anything else as its repr on one line, without addresses."""
+    return value if isinstance(value, str) else " ".join(ADDRESS.sub("", repr(value)).split())
+
+
+def label(value: object) -> str:
+    """Return a short text that names a value."""
+    text = describe(value)
+    return text if len(text) <= 60 else f"{text[:59]}…"
+
+
+def given_names(argument: str, names: Any, count: int) -> list[str] | None:
+    """Check the names that a user gives to so many items."""
+    if names is None:
+        return None
+    found = [] if isinstance(names, str) or not isinstance(names, Iterable) else list(names)
+    if len(found) != count or not all(isinstance(name, str) for name in found):
+        raise ValueError(f"{argument} must be a list of {count:,} strings, one for each, in order.")
+    repeated, times = Counter(found).most_common(1)[0]
+    if times > 1:
+        raise ValueError(f"{argument} has {label(repeated)!r} {times} times. Make each differ.")
+    return [str(name) for name in found]
 
 
 def fingerprint(data: bytes | str) -> str:
     """Return a short digest."""
     raw = data if isinstance(data, bytes) else data.encode(errors="backslashreplace")
     return hashlib.sha256(raw).hexdigest()[:32]
+
+
+def tie_key(value: object) -> str:
+    """Order plain data by their contents. Other objects are not looked into, and come last."""
+    parts: list[tuple[Any, int]] = [(value, 0)]
+    for part, depth in parts:
+        if type(part) in (list, tuple, set, frozenset, dict):
+            if len(parts) + len(part) > _MOST_PARTS or depth > _DEEPEST:
+                return "~"
+            parts += [(item, depth + 1) for item in (part.items() if type(part) is dict else part)]
+        elif not isinstance(part, _PLAIN):
+            return "~"
+    return _plain_digest(value)
+
+
+def _plain_digest(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        parts = ["sequence", *map(_plain_digest, value)]
+    elif isinstance(value, set | frozenset | dict):
+        items = value.items() if isinstance(value, dict) else value
+        parts = ["unordered", *sorted(map(_plain_digest, items))]
+    else:
+        parts = [repr(value.item() if isinstance(value, np.generic) else value)]
+    return fingerprint("".join(f"{part}\0" for part in parts))
 
 
 def _qualified(value: Any, public: bool = False) -> str:
@@ -33,7 +84,10 @@ def _qualified(value: Any, public: bool = False) -> str:
 
 
 class Speller:
-    """Writes values out at any depth. Text that grows long keeps its start and gains a digest."""
+    """Writes values out at any depth, in text that every process agrees on.
+
+    Text that grows long keeps its start and gains a digest.
+    """
 
     def __init__(self) -> None:
         self.opaque: set[str] = set()

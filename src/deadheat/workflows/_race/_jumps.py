@@ -7,7 +7,8 @@ import numpy as np
 from ..._base.aliases import Array
 from ..._base.words import option
 from . import _magnitude
-from ._rule import ROUNDING, Rule
+from ._magnitude import ROUNDING
+from ._settings import Settings
 
 _HUGE = 10.0
 """A jump lies this many typical deviations from its pair's median difference."""
@@ -31,15 +32,13 @@ def _summary(scores: Array, leader: Array) -> Array:
 
 
 def caution(
-    rule: Rule, groups: Iterable[tuple[Array, Array, bool]], penalty: float | None = None
+    settings: Settings, groups: Iterable[tuple[Array, Array, bool]], penalty: float | None = None
 ) -> str | None:
     """Return a warning if jumps put an exit in doubt.
 
     Each group has rows of scores, the scores that they were set against, and whether they left.
     A `penalty` is a jump that is known before it shows.
     """
-    if rule.guarantee == "proven":
-        return None
     found = [(rows, leader, left) for rows, leader, left in groups if len(leader) > 2]
     if not any(left for *_, left in found):
         return None
@@ -54,18 +53,22 @@ def caution(
         fall = max(np.median(leader / unit) - penalty / unit for _, leader, _ in found)
         jump = max(jump, fall) if fall > _HUGE * usual else jump
     weakest = min(
-        len(leader) * (rule.rope / unit + np.abs(summary[0]).min())
+        len(leader) * (settings.rope / unit + np.abs(summary[0]).min())
         for summary, (_, leader, left) in zip(summaries, found, strict=True)
         if left
     )
     if _FEW * jump <= weakest:
         return None
     remedy = f"Pass {option('bounds')}, the lowest and the highest possible score,"
-    if rule.bounds:
+    if settings.bounds:
         remedy = f"Keep {option('bounds')}, and pass {option('guarantee', 'proven')}"
     return (
         "The scores have rare, huge gains or losses. A few of them would outweigh the differences "
         f"on which candidates were dropped, so the best mean may have been lost. {remedy} for a "
         "rule that is proven for means"
-        + (". It needs splits that are each drawn afresh, in place of folds." if rule.rho else ".")
+        + (
+            ". It needs splits that are each drawn afresh, in place of folds."
+            if settings.rho
+            else "."
+        )
     )

@@ -4,6 +4,8 @@ import numpy as np
 
 from ..._base.aliases import Array
 
+ROUNDING = 1e-12
+"""Scores that differ by no more than this share of their size are equal."""
 _LARGEST = float(np.finfo(float).max)
 
 

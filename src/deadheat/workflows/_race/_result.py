@@ -1,11 +1,13 @@
-"""What a race returns."""
+"""What a race returns, raises and warns of."""
 
+import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from ..._base.aliases import Array
 from ..._base.records import Record, plain
-from ._names import describe, label
+from ._identity import describe, label
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -103,10 +105,10 @@ class RaceResult(Holder):
     history: list[Drop] = field(repr=False)
     failures: list[Failure] = field(repr=False)
     scores: Array = field(repr=False)
-    guarantee: str = "measured"
-    extra_evaluations: int = field(default=0, repr=False)
-    warnings: tuple[str, ...] = field(default=(), repr=False)
-    _best_name: str | None = None
+    guarantee: str
+    extra_evaluations: int = field(repr=False)
+    warnings: tuple[str, ...] = field(repr=False)
+    _best_name: str | None
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, RaceResult):
@@ -129,3 +131,34 @@ class RaceResult(Holder):
             fates[drop.index] = "failed" if drop.reason == "failed" else "dropped"
         fates[self.best_index] = "best"
         return running_means(self.scores, fates, label(self._best_name or self.best), ax)
+
+
+class AllFailedError(RuntimeError):
+    """No candidate is left, because each has failed. `first` is the first failure."""
+
+    def __init__(self, kind: str, first: Failure, remedy: str) -> None:
+        super().__init__(kind, first, remedy)
+        self.first = first
+
+    def __str__(self) -> str:
+        kind, first, remedy = self.args
+        return (
+            f"Every {kind} failed. The first was {label(first.candidate)} on instance "
+            f"{first.instance}: {first.cause}. {remedy}."
+        )
+
+
+def warn(cautions: tuple[str, ...]) -> None:
+    """Pass these on to the caller of a public function."""
+    for caution in cautions:
+        warnings.warn(caution, stacklevel=3)
+
+
+def warn_of(failures: Sequence[Failure], evaluations: int) -> None:
+    """Tell the caller of a public function that evaluations failed."""
+    if failures:
+        warnings.warn(
+            f"{len(failures):,} of {evaluations:,} evaluations failed; see the result's failures. "
+            f"The first was {label(failures[0].candidate)}: {failures[0].cause}",
+            stacklevel=3,
+        )

@@ -1,7 +1,6 @@
 """Find the columns that a target depends on, without fitting a model."""
 
 from ._blanket import BlanketResult, markov_blanket
-from ._report import document
 from ._result import ScreenResult, clearest
 from ._run import screen_features
 
@@ -9,7 +8,6 @@ __all__ = [
     "BlanketResult",
     "ScreenResult",
     "clearest",
-    "document",
     "markov_blanket",
     "screen_features",
 ]

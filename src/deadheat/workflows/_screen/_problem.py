@@ -15,8 +15,7 @@ from ..._engine.execution import Execution
 from ..._engine.threads import Work, run
 from ..._inputs import options
 from ..._inputs.features import Block, Features, is_dask
-from ..._lanes.association import FIELDS
-from ..._methods.association import Evidence, Marginal
+from ..._methods.association import FIELDS, Evidence, Marginal
 from ..._methods.conditional import Conditional
 
 _Test = Callable[[Block], Array]

@@ -1,23 +1,26 @@
-"""What screening returns."""
+"""What screening returns, and its report."""
 
-import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..._base.aliases import Array
-from ..._base.records import Record
+from ..._base.words import counted
 from ..._inputs import options
 from ..._methods.association import Evidence
+from ...report._document import Block, Bullets, Document, Figure, Paragraph, Table
+from ...report._reported import Reported
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-    from ...report._document import Document
-
 _SCHEMA = 1
+_SHOWN, _RUNNERS_UP = 40, 3
+_TARGETS = {"numeric": "numbers", "binary": "two classes", "classes": "classes without an order"}
+_FORMATS = dict.fromkeys(("effect", "lower", "upper", "p_matters"), ".3f") | {"qvalue": ".2g"}
 
 
 def as_json(name: object) -> int | str:
@@ -26,7 +29,7 @@ def as_json(name: object) -> int | str:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ScreenResult(Record):
+class ScreenResult(Reported):
     """The result of `screen_features`. Its arrays have one entry for each column of `X`.
 
     Attributes
@@ -104,22 +107,32 @@ class ScreenResult(Record):
         title = f"{len(self.selected):,} of {len(self.names):,} selected at fdr = {self.fdr:g}"
         return effects(names, ends, self.support[order], self.rope, title, ax)
 
-    def _document(self) -> "Document":
-        from ._report import document
-
-        return document(self)
-
-    def report(self, format: str = "markdown") -> str:
-        """Return the report as "markdown", "latex", "html" or "text", or every column as "csv"."""
-        from ...report._files import render
-
-        return render(self._document(), format)
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the report atomically, in the suffix's format: .md, .tex, .csv, .html or .txt."""
-        from ...report._files import save
-
-        save(self._document(), path)
+    def _document(self, format: str, notes: Sequence[str] = ()) -> Document:
+        columns, order, count = self._columns(), self._order(), len(self.selected)
+        cells = {"feature": [as_json(self.names[k]) for k in order]}
+        cells |= {name: values[order].tolist() for name, values in columns.items()}
+        shown = min(count + _RUNNERS_UP, _SHOWN, len(order))
+        brief = {name: cells[name][:shown] for name in cells if name not in ("pvalue", "selected")}
+        legend = (
+            f"The table has the {counted(shown, 'clearest column')}, and a column is selected if "
+            f"its q-value is at most {self.fdr:g}. An effect is a correlation of ranks, with its "
+            f"95% interval, and p_matters is the probability that its size exceeds {self.rope:g}."
+        )
+        if shown < len(order):
+            legend += " A report in CSV has every column."
+        blocks: list[Block] = [
+            Paragraph(
+                f"Selected {count:,} of {counted(len(order), 'column')} at a false discovery rate "
+                f"of {self.fdr:g}. The target was read as {_TARGETS[self.target_type]}."
+            ),
+            Table(list(brief), list(zip(*brief.values(), strict=True)), _FORMATS),
+            Paragraph(legend),
+            Figure(self.plot, "The effects of the clearest columns.", (6.4, 5.5)),
+        ]
+        if every := (*notes, *self.notes):
+            blocks.append(Bullets(every))
+        data = Table(list(cells), list(zip(*cells.values(), strict=True)))
+        return Document("Feature screen", blocks, data)
 
 
 def clearest(result: ScreenResult, support: Array, least: int, most: int | None) -> Array:

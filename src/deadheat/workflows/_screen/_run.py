@@ -10,7 +10,6 @@ from ..._base.words import counted, listed
 from ..._engine.execution import Execution
 from ..._inputs import options
 from ..._inputs.features import Block, Features
-from ..._lanes import association as layout
 from ..._methods.discoveries import qvalues
 from ._problem import Problem
 from ._result import ScreenResult
@@ -109,8 +108,8 @@ def screen_features(
     conditions, places = _given(problem.table, given)
     with bar(options.flag("progress", progress)) as update:
         found = problem.evidence(conditions, None, update, "Screening")
-    found.kind[places], found.pvalue[places] = layout.CONSTANT, 1.0
-    names, tested = problem.table.labels.tolist(), found.kind != layout.CONSTANT
+    found.skip(places)
+    names, tested = problem.table.labels.tolist(), found.tested()
     tests = np.where(found.bent, _BENT[found.kind], _TESTS[found.kind])
     tests[places] = "given"
     q, notes = qvalues(found.pvalue, tested), problem.notes()

@@ -60,5 +60,5 @@ class SelectionResult(Holder):
     evaluations: int
     history: list[Step] = field(repr=False)
     failures: list[Failure] = field(repr=False)
-    guarantee: str = "measured"
-    warnings: tuple[str, ...] = field(default=(), repr=False)
+    guarantee: str
+    warnings: tuple[str, ...] = field(repr=False)

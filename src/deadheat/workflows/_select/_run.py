@@ -14,12 +14,12 @@ from .._race import (
     Evaluator,
     Guarantee,
     Outcomes,
-    Rule,
+    Settings,
+    choose_rule,
     collection,
     label,
     warn,
     warn_of,
-    with_guarantee,
 )
 from ._ledger import Cell
 from ._result import SelectionResult
@@ -121,8 +121,8 @@ def select_features(
     ['age', 'weight']
     """
     evaluator = Evaluator("score", score, executor, on_error)
-    rule = Rule.check(rope, risk, folds, rho, rng, workers, backend)
-    rule = with_guarantee(rule, bounds, guarantee)
+    settings = Settings.check(rope, risk, bounds, folds, rho, rng, workers, backend)
+    rule = choose_rule(settings, guarantee)
     sign = 1 if options.flag("greater_is_better", greater_is_better) else -1
     names, cases = collection("features", features), collection("instances", instances)
     counts = Counter((isinstance(n, bool), n) for n in names if isinstance(n, str | int))

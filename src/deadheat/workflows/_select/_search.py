@@ -9,7 +9,7 @@ import numpy as np
 from ..._base.aliases import Array
 from ..._base.progress import bar
 from ..._inputs import options
-from .._race import AllFailedError, Failure, Field, Rule, caution, label, mean, tie_key, unit
+from .._race import AllFailedError, Failure, Field, MeasuredRule, Rule, label, mean, tie_key, unit
 from ._ledger import Cell, Ledger, Run, SpentError, Subset
 from ._result import SelectionResult, Step
 
@@ -113,7 +113,7 @@ class Search:
 
     def _admit(self, cell: Cell, score: float) -> None:
         subset, instance = cell
-        self._rule.admit(
+        self._rule.settings.admit(
             score, lambda: f"The score of {label(self._named(subset))} on instance {instance}"
         )
 
@@ -150,7 +150,7 @@ class Search:
             verdict = _TAKE if forced else self._judge(winner, list(changes))
             if not forced and verdict != "failed":
                 pair = self._scores.table([winner, self._reference], self._scores.seen(winner))
-                self._caution = self._caution or caution(self._rule, [(pair[:1], pair[1], True)])
+                self._caution = self._caution or self._rule.caution([(pair[:1], pair[1], True)])
             if verdict != "failed":
                 self._note(changes[winner], winner, verdict == _TAKE, forced)
                 return verdict
@@ -175,7 +175,7 @@ class Search:
 
     def _judge(self, winner: Subset, rivals: list[Subset]) -> str:
         """Set the winner against the reference, on more instances for as long as that is open."""
-        rule, scores = self._rule, self._scores
+        rule, rope, scores = self._rule, self._rule.settings.rope, self._scores
         looks = rule.looks(len(rivals), self._instances)
         plain, picked = rule.level(looks), rule.level(looks, len(rivals))
         for n in _spaced(looks, scores.seen(winner), rule.guarantee != "measured"):
@@ -185,23 +185,24 @@ class Search:
             if len(new) == 0:
                 return _TAKE if scores.table([winner], n).size else "failed"
             if self._forward:
-                if rule.rope and rule.chance(new, old, rule.rope, plain) < plain:
+                if rope and rule.chance(new, old, rope, plain) < plain:
                     return "no gain"
                 if rule.chance(old, new, 0.0, picked) < picked:
                     return _TAKE
-            elif rule.chance(old, new, rule.rope, picked) < picked:
+            elif rule.chance(old, new, rope, picked) < picked:
                 return _TAKE
-            elif rule.chance(new, old, -rule.rope, plain) < plain:
+            elif rule.chance(new, old, -rope, plain) < plain:
                 return "loss"
         gain = _lead(new, old)
-        likely = gain > 0 and self._beats_noise(rivals) if self._forward else gain >= -rule.rope
+        likely = gain > 0 and self._beats_noise(rivals) if self._forward else gain >= -rope
         return _TAKE if likely else "undecided"
 
     def _beats_noise(self, rivals: list[Subset]) -> bool:
         """Apply Simes' test, which sees one large gain among many as well as many small ones."""
         scores, level = self._scores, _OPEN_LEVEL / len(rivals)
         # It only picks the likelier side of an open question, so it needs no guarantee.
-        rule = replace(Rule(**vars(self._rule)), rho=self._rule.rho and self._rule.rho * _NESTED)
+        settings = self._rule.settings
+        rule = MeasuredRule(replace(settings, rho=settings.rho and settings.rho * _NESTED))
         chances = []
         for rival in rivals:
             new, old = scores.table([rival, self._reference], scores.seen(rival))

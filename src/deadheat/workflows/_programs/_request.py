@@ -1,0 +1,51 @@
+"""What a race among programs is asked to do. The manual's page on programs has each field."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """The commands, what fills them in, how a run is scored, and what the race may spend."""
+
+    commands: Sequence[str] = ()
+    candidates: Sequence[str] = ()
+    candidates_file: str | None = None
+    instances: Sequence[str] = ()
+    instances_file: str | None = None
+    instances_dir: str | None = None
+    runs: int | None = None
+
+    target_runner: str | None = None
+    parameters: str | None = None
+    configurations: str | None = None
+    bound_max: float | None = None
+
+    score: str | None = None
+    greater_is_better: bool | None = None
+    timeout: float | None = None
+    penalty: float | None = None
+    ok_status: Sequence[int] = (0,)
+
+    rope: float | str | None = None
+    risk: float = 0.05
+    bounds: Sequence[float] | None = None
+    guarantee: str = "auto"
+    budget: int | None = None
+    max_time: float | None = None
+    jobs: int = 1
+    lookahead: bool = False
+    journal: str | None = None
+    seed: int = 0
+
+    @property
+    def only_commands(self) -> bool:
+        """Whether there are neither candidates nor instances to fill in."""
+        lists = self.candidates, self.candidates_file, self.instances, self.instances_file
+        return not any((*lists, self.instances_dir, self.target_runner))
+
+    @property
+    def inputs(self) -> list[str]:
+        """The files that the race may read, which no output may replace."""
+        files = self.candidates_file, self.instances_file, self.parameters, self.configurations
+        return [path for path in (*files, *self.instances) if path]

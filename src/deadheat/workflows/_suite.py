@@ -1,0 +1,185 @@
+"""A suite's scores as one grid, in an order that does not depend on the file's."""
+
+import functools
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from .._base.aliases import Array
+from .._base.words import listed
+from .._engine import costs
+from .._engine.blocks import spans
+
+
+def fold_means(values: Array, keep: Array, starts: Array) -> Array:
+    """Average the kept cells of each data set, or give NaN.
+
+    A second pass takes out the sum's rounding error, so that folds which all differ by just the
+    rope stay on its edge.
+    """
+    sizes = np.diff(starts, append=values.shape[1])
+    counts = np.add.reduceat(keep, starts, axis=1, dtype=np.int64)
+    spread = np.repeat(np.maximum(counts, 1), sizes, axis=1)
+    means = np.add.reduceat(np.where(keep, values, 0) / spread, starts, axis=1)
+    halves = np.where(keep, values / 2 - np.repeat(means / 2, sizes, axis=1), 0)
+    means += 2 * np.add.reduceat(halves / spread, starts, axis=1)
+    return np.where(counts > 0, means, np.nan)
+
+
+@dataclass(frozen=True)
+class Suite:
+    """`scores[algorithm, cell]`, negated where lower is better. A cell is one fold of a data set.
+
+    Algorithms are in order of first appearance. Data sets, and the cells in each, are in the order
+    of their scores, since their labels may be no more than row numbers.
+    """
+
+    algorithms: tuple[str, ...]
+    datasets: tuple[str, ...]
+    greater: Array
+    scores: Array
+    starts: Array
+    """The first cell of each data set."""
+    failures: Array | None = None
+    """If the runs do not pair, the cells whose run failed. Other empty cells are then padding."""
+    clusters: Array | None = None
+    """The cluster of each data set, as a number."""
+    rounding: Array | None = None
+    """Each algorithm's relative error, if some were stored as narrow floats."""
+    relative: bool = False
+    """Whether `scores` holds logarithms."""
+
+    def only(self, rows: Array) -> Self:
+        """Keep these algorithms, in this order."""
+        return replace(
+            self,
+            algorithms=tuple(self.algorithms[k] for k in rows),
+            scores=self.scores[rows],
+            failures=None if self.failures is None else self.failures[rows],
+            rounding=None if self.rounding is None else self.rounding[rows],
+        )
+
+    def cut(self, starts: Array) -> Self:
+        """Divide the cells into other data sets, which keep the names of their first cells'."""
+        owners = self.owners[starts]
+        names = tuple(np.array(self.datasets, object)[owners])
+        return replace(self, datasets=names, greater=self.greater[owners], starts=starts)
+
+    def index(self, name: object, role: str) -> int:
+        """Find an algorithm, or list the ones there are."""
+        if str(name) not in self.algorithms:
+            raise ValueError(
+                f"{role} is {str(name)!r}, which is not among the algorithms: "
+                f"{listed(self.algorithms, 20)}."
+            )
+        return self.algorithms.index(str(name))
+
+    @functools.cached_property
+    def sizes(self) -> Array:
+        """The cells of each data set."""
+        return np.diff(self.starts, append=self.scores.shape[1])
+
+    @property
+    def mixed(self) -> bool:
+        """Whether the data sets differ in their directions."""
+        return bool(self.greater.any() != self.greater.all())
+
+    @property
+    def owners(self) -> Array:
+        """The data set of each cell."""
+        return np.repeat(np.arange(len(self.starts)), self.sizes)
+
+    @property
+    def paired(self) -> bool:
+        """Whether the algorithms' scores in one cell belong together."""
+        return self.failures is None
+
+    @functools.cached_property
+    def failed(self) -> Array:
+        """Which cells lack a score that they should have."""
+        return ~self.present if self.failures is None else self.failures
+
+    def as_read(self, values: Array, per_cell: bool = False) -> Array:
+        """Turn values for each data set, or each cell, back into the scores' own unit and sign."""
+        signs = np.where(self.greater[self.owners] if per_cell else self.greater, 1, -1)
+        plain: Array = np.exp(values * signs) if self.relative else values * signs
+        return plain
+
+    @functools.cached_property
+    def present(self) -> Array:
+        """Which cells have a score."""
+        return ~np.isnan(self.scores)
+
+    def count(self, cells: Array) -> Array:
+        """Count the true cells of each data set."""
+        return np.add.reduceat(cells, self.starts, axis=1, dtype=np.int64)
+
+    @functools.cached_property
+    def counts(self) -> Array:
+        """Each algorithm's scores on each data set."""
+        return self.count(self.present)
+
+    @functools.cached_property
+    def ragged(self) -> bool:
+        """Whether an algorithm has some of a data set's paired folds, but not all."""
+        return self.paired and bool(((self.counts > 0) & (self.counts < self.sizes)).any())
+
+    @functools.cached_property
+    def means(self) -> Array:
+        """Each algorithm's mean on each data set, over its own folds."""
+        return fold_means(self.scores, self.present, self.starts)
+
+    @functools.cached_property
+    def comparable_means(self) -> Array:
+        """The means over each data set's common folds, or own ones if under half are common."""
+        if not self.ragged:
+            return self.means
+        takes_part = np.repeat(self.counts > 0, self.sizes, axis=1)
+        common = (self.present == takes_part).all(axis=0, keepdims=True)
+        enough = np.repeat(2 * self.count(common) >= self.sizes, self.sizes, axis=1)
+        return fold_means(self.scores, self.present & (common | ~enough), self.starts)
+
+    def chunks(self, pairs: int) -> list[slice]:
+        """Cut so many pairs into runs whose cells stay in the cache."""
+        return spans(pairs, costs.SORTED_VALUES // self.scores.shape[1])
+
+    def overlap(self, a: Array, b: Array) -> tuple[Array, Array, Array]:
+        """Count each pair's common data sets, their common folds, and their unpaired folds.
+
+        Runs that never pair all count as common.
+        """
+        out = np.empty((3, len(a)), np.int64)
+        for part in self.chunks(len(a)):
+            first, second = self.counts[a[part]], self.counts[b[part]]
+            if self.ragged:
+                both = self.count(self.present[a[part]] & self.present[b[part]])
+            else:
+                both = np.minimum(first, second)
+            used = both > 0
+            lone = first + second - 2 * both
+            both, lone = (both, lone) if self.paired else (first + second, 0)
+            out[:, part] = np.sum([used, used * both, used * lone], axis=2)
+        return out[0], out[1], out[2]
+
+    def cells(self, a: Array, b: Array) -> tuple[Array, Array]:
+        """Return each side's `[pair, cell]` scores."""
+        return self.scores[a], self.scores[b]
+
+    def paired_means(self, a: Array, b: Array) -> tuple[Array, Array]:
+        """Return each side's `[pair, data set]` means over the folds that both have."""
+        x, y = self.means[a], self.means[b]
+        for part in self.chunks(len(a)) if self.ragged else ():
+            both = self.present[a[part]] & self.present[b[part]]
+            x[part] = fold_means(self.scores[a[part]], both, self.starts)
+            y[part] = fold_means(self.scores[b[part]], both, self.starts)
+        return x, y
+
+    def paired_folds(self, a: Array, b: Array) -> tuple[Array, Array]:
+        """Return each side's `[pair, data set, fold]`, padded with NaN."""
+        owner = self.owners
+        place = np.arange(len(owner)) - self.starts[owner]
+        out = np.full((2, len(a), len(self.sizes), int(self.sizes.max())), np.nan)
+        for side, rows in zip(out, (a, b), strict=True):
+            side[:, owner, place] = self.scores[rows]
+        return out[0], out[1]

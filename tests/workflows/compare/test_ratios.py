@@ -1,0 +1,34 @@
+import numpy as np
+import pytest
+
+import deadheat as dh
+from deadheat.workflows._compare import gate
+from tests.workflows.compare.suites import FAST, TIMES, only, timings
+
+
+def test_a_rope_that_exceeds_the_scores_is_called_out_and_ratios_see_the_doubling():
+    table = timings(1, [2] * 20)
+    with pytest.warns(UserWarning, match="exceeds every score"):
+        result = dh.compare(table, **TIMES | {"rope": 0.05})
+    assert "exceeds every score" in gate(result, "new").sentence
+    result = dh.compare(table, **TIMES)
+    pair = only(result)
+    assert (pair.decision, result.rope, result.relative) == ("worse", 0.05, True)
+    assert pair.ratio_lower < pair.ratio == pytest.approx(2, rel=0.02)
+    assert pair.ratio_upper == pytest.approx(np.exp(-pair.difference_lower))
+    assert f"new is {pair.ratio:.3g} times as slow ({pair.ratio_lower:.3g} to" in result.report()
+    assert result.rope_flips().flips_above[0] == pytest.approx(1, abs=0.06)
+    assert result == dh.compare(table, **TIMES | {"rope": 0.05, "relative": True})
+
+
+def test_a_ratio_on_the_edge_of_the_rope_is_inside():
+    old = np.linspace(0.9, 1.1, 20)
+    result = dh.compare({"new": old * 1.05, "old": old}, rope=0.05, relative=True, **FAST)
+    assert (only(result).decision, only(result).ties) == ("equivalent", 20)
+
+
+@pytest.mark.parametrize(("level", "greater"), [(12, True), (-12, True), (40, False)])
+def test_logarithms_and_times_do_not_look_like_percent(level, greater):
+    x, y = np.random.default_rng(0).normal(level, 1, (2, 9))
+    result = dh.compare({"x": x, "y": y}, rope=0.05, greater_is_better=greater, **FAST)
+    assert result.warnings == ()

@@ -1,0 +1,91 @@
+import base64
+import io
+import re
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import deadheat as dh
+
+pytestmark = pytest.mark.lowest
+
+NAMES = ["SVM&rbf", "<b>x</b>", "[red]", "$a_1$", "=1+1"]
+
+
+def compared(names, rows=30, **settings):
+    rng = np.random.default_rng(0)
+    scores = rng.uniform(0.5, 0.7, (rows, 1)) + rng.normal(0, 0.003, (rows, len(names)))
+    table = pd.DataFrame(scores + 0.007 * np.arange(len(names)), columns=names)
+    return dh.compare(table, **{"rope": 0.01, "draws": 1000, "rng": 7, **settings})
+
+
+def test_the_page_is_self_contained_and_its_pictures_keep_names_as_text():
+    page = compared(NAMES).report("html")
+    pictures = re.findall(r'src="data:image/svg\+xml;base64,([^"]+)"', page)
+    assert len(pictures) == page.count("src=") == 6 + 10
+    assert not re.search("<script|<b>|href=|https?:", page)
+    for picture in pictures[:1] + pictures[2:3]:
+        assert set(NAMES) <= set(ElementTree.fromstring(base64.b64decode(picture)).itertext())
+    assert all(words in page for words in ("with seed 7.", "1,000 draws", "up to 0.01 (the rope)"))
+
+
+def test_sentences_name_the_winner():
+    text = " ".join(str(compared(["a1", "a2", "a3"])).split())
+    assert "a3 is better than a1 (probability above 0.999)." in text
+    assert not re.search(r"\b[ab] better(?!\))", text)
+    assert "a1 and a2 are practically equivalent" in text
+
+
+def test_verdicts_that_depend_on_the_prior_are_listed():
+    scores = {"x": [0.8, 0.7, 0.9, 0.6, 0.5], "y": [0.7, 0.6, 0.8, 0.5, 0.4]}
+    text = dh.compare(scores, rope=0.01, test="sign").report()
+    # With five wins and one prior point, the wins lead with probability 1 - 2**-5.
+    assert "x is better than y (probability 0.969)" in text
+    with pytest.warns(UserWarning, match="too few"):
+        text = dh.compare(pd.DataFrame(scores)[:4], test="sign").report()
+    assert "That x is better than y has probability above 0.999, but 0.938" in text
+    assert "P(best) overstates" in text
+    assert "> **Warning.** No pair has more than 4 data sets" in text
+
+
+def test_many_algorithms_give_a_summary_on_screen_and_every_pair_in_a_file():
+    result = compared([f"m{k}" for k in range(70)], rows=12, rope=0.003)
+    assert len(str(result).splitlines()) < 130
+    assert "2,415 pairs" in str(result)
+    assert len(re.findall(r"(?m)^\| m\d+ +\| m\d+ +\| +12 ", result.report())) == 2415
+    table = pd.read_csv(io.StringIO(result.report("csv")), keep_default_na=False)
+    pd.testing.assert_frame_equal(table[result.pairs.columns], result.pairs, check_dtype=False)
+
+
+@pytest.mark.filterwarnings("ignore::deadheat.ConvergenceWarning")
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"test": "sign", "baseline": "b"},
+        {"test": "hierarchical"},
+        {"only_datasets": ["3"]},
+        {"rope": 0},
+    ],
+)
+def test_every_test_has_every_format(settings, tmp_path):
+    index = pd.MultiIndex.from_product([["a", "b"], list("12345678"), range(5)])
+    scores = pd.Series(np.random.default_rng(0).uniform(0.7, 0.8, 80), index, name="accuracy")
+    data = scores.rename_axis(["algorithm", "dataset", "fold"]).reset_index()
+    result = dh.compare(data, **{"rope": 0.01, "draws": 1000, "rng": 0, **settings})
+    formats = {"md": "markdown", "tex": "latex", "csv": "csv", "html": "html", "txt": "text"}
+    for suffix, format in formats.items():
+        if format == "html" and "baseline" not in settings and "rope" not in settings:
+            assert result.report(format).count("<figure>") > 4
+            continue
+        result.save(path := tmp_path / f"r.{suffix}")
+        assert path.read_bytes().decode() == result.report(format)
+    assert result.test in result.report("latex").replace("t-test", "t").replace("d t", "d-t")
+
+
+def test_a_notebook_gets_tables_that_mathjax_leaves_alone():
+    shown = compared(NAMES)._repr_html_()
+    assert shown.startswith('<div class="deadheat tex2jax_ignore mathjax_ignore">')
+    assert "<td>&lt;b&gt;x&lt;/b&gt;</td>" in shown
+    assert "<img" not in shown

@@ -1,0 +1,28 @@
+import math
+
+import pytest
+
+from deadheat.workflows._programs._scoring import last_number
+
+
+@pytest.mark.parametrize(
+    ("output", "number"),
+    [
+        ("step 1\nloss=-1.5e-3\n", -0.0015),
+        ("took 12ms on x86_64.", 12),
+        ("\x1b[32m0.25\x1b[0m", 0.25),
+        ("3,0.5", 0.5),
+        ('{"a": 1, "loss": −2.0}', -2),
+        ("1 information", 1),
+        ("1.0D+02", 100),
+        ("0.3\nloss -Inf", -math.inf),
+    ],
+)
+def test_the_last_number(output, number):
+    assert last_number(output) == number
+
+
+@pytest.mark.parametrize("output", ["", "done", "0,5", "1,234.5", "1:02.5", "3/4", "1.2.3", "0x1f"])
+def test_a_number_that_reads_two_ways_is_a_failure(output):
+    with pytest.raises(ValueError, match="printed"):
+        last_number(output)
