@@ -1,4 +1,4 @@
-"""Varied rows for checking the series against many draws: ties, outliers, rare labels, thirds."""
+"""Varied rows for checking the series against many draws: ties, outliers, rare labels."""
 
 import numpy as np
 
@@ -32,10 +32,10 @@ def noise(rng, n):
 
 
 def _rope_near_a_contest(rng, sums, n):
-    """Return a rope at which the middle part is about as large as the larger side."""
+    """Return a rope at which the larger side has about half of the weight."""
     ropes = np.unique(np.quantile(np.abs(sums), np.linspace(0.02, 0.98, 49))) + 1e-9
     better, worse = (np.mean(side * sums > ropes[:, None], axis=1) for side in (1, -1))
-    lead = 1 - better - worse - np.maximum(better, worse)
+    lead = 1 - 2 * np.maximum(better, worse)
     if rng.random() < 0.1:
         return float(np.abs(sums).max() * rng.uniform(0.5, 1.2))
     return float(ropes[np.abs(lead - rng.normal(0, rng.choice([2.2, 2.2, 6]) / n**0.5)).argmin()])

@@ -1,12 +1,9 @@
-"""The coverage of the mean test's intervals, its false winners, and the gate on each benchmark.
+"""The coverage of the mean test's intervals, and its false winners.
 
 Run it with `python -m benchmarks.study_mean`.
 """
 
-import warnings
-
 import numpy as np
-import pandas as pd
 
 import deadheat as dh
 
@@ -48,27 +45,5 @@ def means():
         report(f"{label}, equal models", *clustered(rng, sizes), 0)
 
 
-def gates(suites=200):
-    rng = np.random.default_rng(2027)
-    index = pd.MultiIndex.from_product(
-        [["old", "new"], [f"b{k}" for k in range(100)], range(20)],
-        names=["algorithm", "dataset", "run"],
-    )
-    print("| runs | unchanged: passed | one 20% slower: failed |\n| --- | ---: | ---: |")
-    for paired in True, False:
-        passed = np.zeros((2, suites), bool)
-        for slower, suite in np.ndindex(passed.shape):
-            times = rng.lognormal(0, 2, (100, 1)) * rng.lognormal(0, 0.02, (2, 100, 20))
-            times[1, 0] *= 1 + 0.2 * slower
-            table = pd.DataFrame({"seconds": times.ravel()}, index).reset_index()
-            table["run"] += 0 if paired else 20 * (table["algorithm"] == "new")
-            result = dh.compare(table, rope="5%", baseline="old", rng=rng)
-            with warnings.catch_warnings(action="ignore"):
-                passed[slower, suite] = result.not_worse("new", each=True)
-        kind = "paired" if paired else "unpaired"
-        print(f"| {kind} | {passed[0].sum()} of {suites} | {(~passed[1]).sum()} of {suites} |")
-
-
 if __name__ == "__main__":
     means()
-    gates()

@@ -10,7 +10,7 @@ import deadheat as dh
 
 ROPE = 1.0
 ONE = {"rope": ROPE, "rng": 0, "workers": 1, "backend": "numba"}
-DRAWN = ONE | {"method": "sample"}
+DRAWN = ONE | {"rule": "largest"}  # the published procedure, which samples, as the peers do
 
 
 def scores(rows, n=54):

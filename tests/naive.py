@@ -134,6 +134,16 @@ def largest(theta):
     return (won / won.sum(axis=1, keepdims=True)).mean(axis=0)
 
 
+def shift(theta):
+    """The shift is beyond an edge where that side has over half of θ. With no rope, ties split."""
+    better, worse = theta[:, 0] - theta[:, 1:].sum(axis=1), theta[:, 2] - theta[:, :2].sum(axis=1)
+    sides = np.mean((np.sign([better, worse]) + 1) / 2, axis=1)
+    return np.array([sides[0], 1 - sides.sum(), sides[1]])
+
+
+RULES = {"shift": shift, "largest": largest}
+
+
 def three(result):
     return np.stack([result.p_better, result.p_equivalent, result.p_worse], axis=-1)
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.figure import Figure
+from scipy import stats
 
 import deadheat as dh
 from deadheat import baycomp
@@ -59,7 +60,7 @@ def test_one_data_set_and_the_short_cuts(rope):
 def test_hierarchical():
     x, y = np.random.default_rng(0).normal([[[0.81]], [[0.8]]], 0.03, (2, 8, 20))
     options = {"runs": 2, "nsamples": 2000, "random_state": 0}
-    wanted = three(dh.hierarchical_test(x, y, rope=0.01, folds=10, rng=0))
+    wanted = three(dh.hierarchical_test(x, y, rope=0.01, rule="largest", folds=10, rng=0))
     assert baycomp.two_on_multiple(x, y, 0.01, **options) == tuple(wanted)
     assert baycomp.HierarchicalTest.sample(x, y, 0.01, chains=2, **options).shape == (4000, 3)
     other = baycomp.HierarchicalTest.probs(x, y, 0.01, lower_beta=2, upper_beta=3, **options)
@@ -169,3 +170,18 @@ def test_its_modules_import_under_baycomps_name():
         "assert isinstance(baycomp.SignTest([1, 2], [2, 3]), Posterior)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_subclass_supplies_the_statistics():
+    class Wider(baycomp.CorrelatedTTest):
+        @classmethod
+        def compute_statistics(cls, x, y, runs=1):
+            mean, var, df = super().compute_statistics(x, y, runs)
+            return mean, 4 * var, df
+
+    x, y = np.random.default_rng(0).normal([[0.8], [0.82]], 0.02, (2, 10))
+    mean, var, df = baycomp.CorrelatedTTest.compute_statistics(x, y)
+    wider = stats.t(df, mean, 2 * var**0.5)
+    wanted = wider.cdf(-0.01), wider.cdf(0.01) - wider.cdf(-0.01), wider.sf(0.01)
+    assert Wider.probs(x, y, 0.01) == Wider(x, y, 0.01).probs() == pytest.approx(wanted)
+    assert Wider.sample(x, y).std() == pytest.approx(wider.std(), rel=0.05)

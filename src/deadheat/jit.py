@@ -1,7 +1,7 @@
 """The sign, signed-rank, mean and Kendall tests as functions for your own Numba code.
 
 Each takes `(x, y, rope, work)`, allocates nothing, and returns a `Result` with the robust decision.
-Higher scores are better, and the prior is the default one.
+Higher scores are better. The prior, the rule and the variant are the default ones.
 
 Examples
 --------

@@ -24,7 +24,8 @@ def command(capsys):
 
 
 def test_the_published_table(shared_data, expected, capsys):
-    assert main(["compare", str(shared_data / "uci54.csv"), "--rope", "1", "--seed", "0"]) == 0
+    flags = "--rope 1 --rule largest --no-simultaneous --seed 0"
+    assert main(["compare", str(shared_data / "uci54.csv"), *flags.split()]) == 0
     out, err = capsys.readouterr()
     rows = re.findall(r"(?m)^(\w+) +(\w+) +54 +([\d.]+) +([\d.]+) +([\d.]+) ", out)
     entry = expected["uci54"]["signed_rank"]
@@ -73,7 +74,7 @@ def test_a_warning_is_printed_once(command, tmp_path):
         ("--rope nan", "from 0 up"),
         ("--rope 1%", "For points pass --rope 0.01. For ratios add --relative."),
         ("--rope 1,5", "own unit"),
-        ("--missing none", "omit, worst or a finite number"),
+        ("--missing none", "omit, worst, common or a finite number"),
         ("--each", "Add --require-not-worse"),
         ("--seed -1", "whole number"),
         ("--threshold 95", "threshold must be"),

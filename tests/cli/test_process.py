@@ -41,7 +41,7 @@ def test_an_ascii_terminal_without_matplotlib(tmp_path):
 def test_a_closed_pipe_is_quiet_and_keeps_the_gates_status():
     read, write = os.pipe()
     os.close(read)
-    gate = "--baseline", "模型", "--require-not-worse", "b"
+    gate = "--baseline", "模型", "--require-not-worse", "b", "--higher-is-better"
     done = python("sys.exit(main())", *COMPARE, *gate, stdout=write)
     os.close(write)
     assert (done.returncode, done.stderr) == (1, b"")

@@ -140,7 +140,7 @@ def test_a_folder_of_instances(race):
     ],
 )
 def test_bad_arguments(race, arguments, message):
-    assert re.match(f"2 .*{message}", race(*arguments))
+    assert re.match(f"(?s)2 .*{message}", race(*arguments))
 
 
 def test_failures_and_the_journal(race):

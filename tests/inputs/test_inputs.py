@@ -148,6 +148,13 @@ def test_ready_made_differences_keep_the_edge(compare):
     assert compare(np.round(y + 0.01, 2) - y, rope=0.01).p_equivalent == 1
 
 
+@pytest.mark.parametrize("test", [dh.sign_test, dh.signed_rank_test, dh.rank_sum_test])
+def test_rounding_does_not_widen_the_rope(test):
+    y = np.full(30, 1000, np.float16)
+    with pytest.warns(UserWarning, match="Rounding blurs"):
+        assert test(y + np.float16(0.5), y, rope=0.01, rng=0).decision() == "better"
+
+
 @pytest.mark.filterwarnings("ignore:Rounding blurs")
 def test_one_huge_score_does_not_blur_the_others():
     x, y = [1e18, *[0.2] * 20], [1e18, *[0.1] * 20]

@@ -12,6 +12,18 @@ BREAKS = {
         "f2c856a compare* leaderboard * rank_*",
         "f2c856a compare* leaderboard * place_*",
     ],
+    "A gate passes, fails or is inconclusive": ["deadheat.CompareResult.not_worse * each False"],
+    "A rope that exceeds most of the scores is refused": ["deadheat.compare* relative False"],
+    "The independence test and Kendall's test have the better defaults": [
+        "deadheat.independence_test * prior 'flat'",
+        "deadheat.kendall_test * variant 'a'",
+    ],
+    "No ranking sets different items against each other, or rewards a failure": [
+        "f2c856a compare_failures leaderboard *",
+    ],
+    "The leaderboard's mean allows for skewed scores": [
+        "f2c856a compare* leaderboard * mean_upper"
+    ],
     "An algorithm has one name": [
         "deadheat.Results.aliases",
         "deadheat.tables.Results.aliases",

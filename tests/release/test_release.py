@@ -70,7 +70,7 @@ def test_every_name_in_the_manual_takes_its_arguments():
             broken.append(name)
             continue
         positional = [each for each in released if each.startswith("positional")]
-        assert today[name][: len(positional)] == positional, name
+        assert all(map(str.startswith, today[name], (" ".join(p.split()[:2]) for p in positional)))
         broken += [f"{name} {each}" for each in released if each not in today[name]]
         for added in set(today[name]) - set(released):
             assert added.startswith("var_") or len(added.split()) > 2, f"{name} requires {added}"

@@ -26,14 +26,14 @@ def fit(x=Z, y=None, **options):
 
 def test_equals_the_posterior_on_a_grid():
     wanted = naive.hierarchical(Z, 0.1, 0.6, np.linspace(-1.5, 3, 61), np.geomspace(0.1, 5, 40))
-    np.testing.assert_allclose(three(fit(draws=40_000)), wanted, atol=0.012)
+    np.testing.assert_allclose(three(fit(draws=40_000, rule="largest")), wanted, atol=0.012)
 
 
 @pytest.mark.parametrize("pair", [",".join(p) for p in itertools.combinations(ALGORITHMS, 2)])
 def test_uci54(pair, uci54_folds, expected):
     x, y = (uci54_folds[name] for name in pair.split(","))
     assert min(fit(x, y, rope=1).ess.values()) > 1000
-    result = fit(x, y, rope=1, draws=32_000)
+    result = fit(x, y, rope=1, draws=32_000, rule="largest")
     case = expected["uci54"]["hierarchical"]
     np.testing.assert_allclose(three(result), case["pairs"][pair], atol=case["tolerance"])
 
@@ -81,7 +81,10 @@ def test_result_replays_its_chains():
         assert diagnostics.assess(chains) == pytest.approx(
             (result.r_hat[name], result.ess[name]), rel=1e-4
         )
-    np.testing.assert_allclose(naive.largest(result.samples()), three(result))
+    centre = result.parameters()["delta0"]
+    sides = centre > 0.6, np.abs(centre) <= 0.6, centre < -0.6
+    np.testing.assert_allclose(np.mean(sides, axis=(1, 2)), three(result))
+    np.testing.assert_allclose(naive.largest(result.samples()), three(fit(rule="largest")))
     np.testing.assert_allclose((result.samples() > 0.5).mean(axis=0), three(result.majority()))
     bounds = result.prior_bounds()
     assert bounds.lower.p_better < result.p_better < bounds.upper.p_better

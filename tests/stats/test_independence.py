@@ -27,7 +27,7 @@ def test_equals_the_urn(rows, strength):
             if conditions.ndim == 1
             else [*zip(*rest, strict=True)]
         )
-        found = dh.independence_test(x, y, conditions, prior_strength=strength)
+        found = dh.independence_test(x, y, conditions, prior="flat", prior_strength=strength)
         wanted = naive.log_bayes_factor(x, y, strata, strength)
         assert found.log_bayes_factor == pytest.approx(wanted, abs=1e-9)
         assert found.p_dependent == pytest.approx(1 / (1 + np.exp(-wanted)))
@@ -51,7 +51,7 @@ def test_columns_of_any_type_against_a_target():
         kept = (np.arange(80) != 5) | (column > 0)
         x, y = codes[kept, column], target[kept].to_numpy()
         assert batch.log_bayes_factor[column] == pytest.approx(
-            naive.log_bayes_factor(x, y, 0 * x, 1)
+            naive.centred_log_bayes_factor(x, y, 0 * x, 1)
         )
         assert batch.pvalue()[column] == pytest.approx(dh.independence_test(x, y).pvalue())
 
@@ -104,11 +104,8 @@ def test_a_sparse_table_of_dependent_columns_is_not_called_independent():
     x, y = (
         np.random.default_rng(0).multivariate_normal([0, 0], [[1, 0.9], [0.9, 1]], 500).T.round(1)
     )
-    flat = dh.independence_test(x, y)
-    with pytest.warns(UserWarning, match="prior='margins'"):
-        assert flat.decision() == "undecided"
-    assert flat.decision(robust=False) == "independent"
-    assert dh.independence_test(x, y, prior="margins").decision() == "dependent"
+    flat = dh.independence_test(x, y, prior="flat")
+    assert (flat.decision(), dh.independence_test(x, y).decision()) == ("independent", "dependent")
     assert flat.pvalue() < 1e-6
     with pytest.raises(ValueError, match="prior must be one of 'flat', 'margins'"):
         dh.independence_test(x, y, prior="jeffreys")

@@ -19,7 +19,9 @@ value = st.integers(0, 3) | st.integers(0, 1000)
 )
 def test_equals_the_double_sum_on_the_same_draws(backend, pairs, at):
     x, y = np.array(pairs).T
-    result = dh.kendall_test(x, y, rope=0.15, draws=70, prior_at=at, rng=3, backend=backend)
+    result = dh.kendall_test(
+        x, y, rope=0.15, variant="a", draws=70, prior_at=at, rng=3, backend=backend
+    )
     tau = naive.kendall_tau(
         *np.array(sorted(pairs)).T, naive.weights(3, len(x), 70, 0.5), PLACES[at]
     )
@@ -30,7 +32,7 @@ def test_equals_the_double_sum_on_the_same_draws(backend, pairs, at):
 
 @pytest.mark.parametrize("at", [*PLACES])
 def test_tau_is_the_posterior_mean(at):
-    result = dh.kendall_test([1, 2, 2, 4, 5], [1, 3, 2, 2, 9], prior_at=at, rng=0)
+    result = dh.kendall_test([1, 2, 2, 4, 5], [1, 3, 2, 2, 9], variant="a", prior_at=at, rng=0)
     assert result.tau == pytest.approx(result.samples().mean(), abs=0.004)
 
 
@@ -109,18 +111,14 @@ def test_tau_b_by_series_agrees_with_its_draws_and_with_scipy():
     assert methods == {"expand", "sample"}
 
 
-def test_equivalence_that_ties_force_is_withheld():
+def test_ties_force_no_equivalence():
     rng = np.random.default_rng(0)
     score = rng.normal(size=2000)
     label = score > np.quantile(score, 0.97)
     for column in label, score:
-        plain = dh.kendall_test(column, label, rope=0.1, rng=0)
-        with pytest.warns(UserWarning, match="variant='b'"):
-            assert plain.decision() == "undecided"
-        assert plain.decision(robust=False) == "equivalent"
-        assert dh.kendall_test(column, label, rope=0.1, variant="b", rng=0).decision() == "better"
+        assert dh.kendall_test(column, label, rope=0.1, rng=0).decision() == "better"
+        assert dh.kendall_test(column, label, rope=0.1, variant="a", rng=0).p_negligible > 0.99
     noise = rng.normal(size=2000)
-    assert dh.kendall_test(noise, label, rope=0.1, variant="b", rng=0).decision() == "equivalent"
-    assert dh.kendall_test(noise, score > 0, rope=0.1, rng=0).decision() == "equivalent"
+    assert dh.kendall_test(noise, label, rope=0.1, rng=0).decision() == "equivalent"
     with pytest.raises(ValueError, match="variant must be one of 'a', 'b'"):
         dh.kendall_test(noise, score, variant="c")

@@ -54,7 +54,7 @@ def test_merged_ties_have_the_posterior_of_their_counts():
     result = dh.rank_sum_test(np.repeat([0, 1], [500, 520]), np.repeat([0, 1], [400, 380]), rng=0)
     rng = np.random.default_rng(0)
     w, v = rng.dirichlet([0.5, 500, 520], 50_000), rng.dirichlet([0.5, 400, 380], 50_000)
-    wanted = naive.largest(naive.rank_sum_theta([0, 1], [0, 1], 0, w, v))
+    wanted = naive.shift(naive.rank_sum_theta([0, 1], [0, 1], 0, w, v))
     np.testing.assert_allclose(three(result), wanted, atol=0.01)
 
 

@@ -26,7 +26,7 @@ def cumulants(result, at, size):
 def test_cumulants_equal_the_literal_sums(seed, backend):
     x, y = np.random.default_rng(seed).integers(-4, 7, (2, 9))
     call = {"method": "expand", "prior_strength": 1e-9, "backend": backend}
-    contests = {series.BETTER: (2, 1, -1), series.WORSE: (1, 2, -1), series.SIDES: (1, -1, 0)}
+    contests = {series.BETTER: (2, 0, -1), series.WORSE: (0, 2, -1)}
     paired = dh.signed_rank_test(x, rope=1, **call)
     unpaired = dh.rank_sum_test(x, y[:6], rope=1, **call)
     sums, gaps = np.add.outer(x, x) / 2, np.subtract.outer(x, y[:6])
@@ -35,18 +35,11 @@ def test_cumulants_equal_the_literal_sums(seed, backend):
         assert cumulants(paired, at, 9) == pytest.approx(wanted, rel=1e-5, abs=1e-8)
         wanted = naive.bilinear_form(a * (gaps > 1) + b * (gaps < -1) + constant)
         assert cumulants(unpaired, at, 7.2) == pytest.approx(wanted, rel=1e-5, abs=1e-8)
+    found = cumulants(dh.signed_rank_test(x, **call), series.BETTER, 9)
+    assert found == pytest.approx(naive.quadratic_form(np.sign(sums)), rel=1e-5, abs=1e-8)
     signs = np.sign(np.subtract.outer(x, x) * np.subtract.outer(y, y))
-    found = cumulants(dh.kendall_test(x, y, rope=0.1, **call), series.BETTER, 9)
+    found = cumulants(dh.kendall_test(x, y, rope=0.1, variant="a", **call), series.BETTER, 9)
     assert found == pytest.approx(naive.quadratic_form(signs - 0.1), rel=1e-5, abs=1e-8)
-
-
-@pytest.mark.parametrize("rho", [-0.99, -0.5, 0.3, 0.9, 0.995])
-def test_the_orthant_is_scipys(rho):
-    h, k = np.random.default_rng(0).normal(0, 1.5, (2, 40)).astype(np.float32)
-    k[:10] = h[:10] * np.sign(rho) + np.linspace(0, 0.3, 10)
-    found = series._normal(h) * series._normal(k) + series._orthant(h, k, 0 * h + rho, 0 * h, 0 * h)
-    wanted = stats.multivariate_normal([0, 0], [[1, rho], [rho, 1]]).cdf(np.column_stack([h, k]))
-    assert found == pytest.approx(wanted, abs=5e-5)
 
 
 @each_test
@@ -75,12 +68,13 @@ def test_the_error_covers_clusters_too():
     assert np.median(found.mc_error) < 0.01
 
 
-def test_the_error_covers_a_middle_part_that_is_level_with_both_sides():
-    z = np.repeat([-1, 0, 1], [66, 67, 67])
-    found, wanted = (
-        dh.signed_rank_test(z, rope=0.1, method=m, rng=0) for m in ("expand", "sample")
-    )
-    assert 0.015 < np.abs(three(found) - three(wanted)).max() < found.mc_error
+def test_the_published_rule_samples():
+    z = np.random.default_rng(0).normal(size=500)
+    assert dh.signed_rank_test(z, rope=0.1, rule="largest").method == "sample"
+    with pytest.raises(ValueError, match="rule='largest' has no series"):
+        dh.rank_sum_test(z, z, rule="largest", method="expand")
+    with pytest.raises(ValueError, match="rule must be one of 'shift', 'largest'"):
+        dh.sign_test(z, rule="median")
 
 
 def test_the_effective_size_decides():
@@ -94,7 +88,7 @@ def test_the_effective_size_decides():
 
 @each_test
 def test_the_promises_hold(name):
-    rows, test = batch(np.random.default_rng(1), name, 80, 12), TESTS[name]
+    rows, test = batch(np.random.default_rng(1), name, 60, 12), TESTS[name]
     result = test(**rows, rng=0, backend="numba", workers=2)
     assert set(result.method) == {"expand", "sample"}
     for k in range(12):

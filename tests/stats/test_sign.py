@@ -14,28 +14,34 @@ counts = st.tuples(*[st.integers(0, 4) | st.integers(0, 80)] * 3).filter(sum)
 @given(counts, st.sampled_from([1e-3, 0.5, 1, 2.7]), st.integers(0, 2))
 def test_equals_the_integral(counts, strength, part):
     at = ("better", "equivalent", "worse")[part]
-    result = dh.sign_test(
-        np.repeat([2, 1, -2], counts), rope=1, prior_strength=strength, prior_at=at
-    )
+    z, prior = np.repeat([2, 1, -2], counts), {"prior_strength": strength, "prior_at": at}
+    result = dh.sign_test(z, rope=1, rule="largest", **prior)
     shapes = np.add(counts, strength * np.eye(3)[part])
     np.testing.assert_allclose(three(result), naive.dirichlet_largest(shapes), atol=1e-8)
+    sides = [
+        stats.beta.sf(0.5, own, shapes.sum() - own) if 0 < own < shapes.sum() else own > 0
+        for own in shapes[::2]
+    ]
+    wanted = sides[0], 1 - sum(sides), sides[1]
+    np.testing.assert_allclose(three(dh.sign_test(z, rope=1, **prior)), wanted, atol=1e-10)
     assert (result.draws, result.mc_error) == (0, 0)
 
 
 def test_large_counts():
     counts = [300_000, 299_500, 300_400]
-    result = dh.sign_test(np.repeat([2, 0, -2], counts), rope=1)
+    result = dh.sign_test(np.repeat([2, 0, -2], counts), rope=1, rule="largest")
     np.testing.assert_allclose(
         three(result), naive.dirichlet_largest(np.add(counts, [0, 1, 0])), atol=1e-7
     )
 
 
 @pytest.mark.parametrize("rope", [0, 0.5])
-def test_samples_agree_with_the_exact_answers(rope):
-    result = dh.sign_test([1, 1, 1, 0, 0, -1, 0.3, -2], rope=rope, rng=0)
+@pytest.mark.parametrize("rule", naive.RULES)
+def test_samples_agree_with_the_exact_answers(rope, rule):
+    result = dh.sign_test([1, 1, 1, 0, 0, -1, 0.3, -2], rope=rope, rule=rule, rng=0)
     theta = result.samples()
     np.testing.assert_allclose(theta.sum(axis=1), 1)
-    np.testing.assert_allclose(naive.largest(theta), three(result), atol=0.008)
+    np.testing.assert_allclose(naive.RULES[rule](theta), three(result), atol=0.008)
     np.testing.assert_allclose((theta > 0.5).mean(axis=0), three(result.majority()), atol=0.008)
 
 
@@ -60,7 +66,7 @@ def test_published_values(uci54_folds, expected):
     for pair, wanted in case["pairs"].items():
         x, y = (uci54_folds[name].mean(axis=1) for name in pair.split(","))
         np.testing.assert_allclose(
-            three(dh.sign_test(x, y, rope=1)), wanted, atol=case["tolerance"]
+            three(dh.sign_test(x, y, rope=1, rule="largest")), wanted, atol=case["tolerance"]
         )
     case = expected["sign_prior_bounds"]
     bounds = dh.sign_test(case["differences"]).prior_bounds()

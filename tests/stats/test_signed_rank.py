@@ -22,10 +22,11 @@ ropes = st.sampled_from([0, 0.25, 0.5, 1])
 
 
 @pytest.mark.parametrize("backend", ["numpy", "numba"])
+@pytest.mark.parametrize("rule", naive.RULES)
 @given(z=quarters, rope=ropes, at=st.sampled_from([*PLACES]), s=st.sampled_from([0.5, 1, 0.2, 3]))
-def test_equals_the_double_sum_on_the_same_draws(backend, z, rope, at, s):
+def test_equals_the_double_sum_on_the_same_draws(backend, rule, z, rope, at, s):
     result = dh.signed_rank_test(
-        z, rope=rope, draws=100, prior_at=at, prior_strength=s, rng=3, backend=backend
+        z, rope=rope, rule=rule, draws=100, prior_at=at, prior_strength=s, rng=3, backend=backend
     )
     w, theta = naive.weights(3, len(z), 100, s), result.samples()
     # Weights belong to sorted positions, counted from one end or the other.
@@ -33,7 +34,7 @@ def test_equals_the_double_sum_on_the_same_draws(backend, z, rope, at, s):
         naive.signed_rank_theta(v, rope, w, PLACES[at]) for v in (sorted(z), sorted(z)[::-1])
     ]
     assert min(np.abs(theta - each).max() for each in literal) < 5e-6
-    counted = naive.largest(theta)
+    counted = naive.RULES[rule](theta)
     if result.p_better == result.p_worse:
         counted = (counted + counted[::-1]) / 2
     np.testing.assert_allclose(three(result), counted, atol=1e-12)
@@ -72,7 +73,7 @@ def test_merged_ties_have_the_posterior_of_their_counts(rope, backend):
     result = dh.signed_rank_test(np.repeat([-1, 0, 1], counts), rope=rope, rng=0, backend=backend)
     w = np.random.default_rng(0).dirichlet([0.5, *counts], 50_000)
     literal = naive.signed_rank_theta([-1, 0, 1], rope, w)
-    np.testing.assert_allclose(three(result), naive.largest(literal), atol=0.01)
+    np.testing.assert_allclose(three(result), naive.shift(literal), atol=0.01)
     assert stats.ks_2samp(result.samples()[:, 0], literal[:, 0]).pvalue > 0.001
 
 
@@ -95,7 +96,7 @@ def test_published_table(uci54_folds, expected):
     case = expected["uci54"]["signed_rank"]
     for pair, wanted in case["pairs"].items():
         x, y = (uci54_folds[name].mean(axis=1) for name in pair.split(","))
-        result = dh.signed_rank_test(x, y, rope=1, rng=0)
+        result = dh.signed_rank_test(x, y, rope=1, rule="largest", rng=0)
         np.testing.assert_allclose(three(result), wanted, atol=case["tolerance"])
 
 

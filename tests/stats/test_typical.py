@@ -34,11 +34,14 @@ def test_a_win_is_withheld_only_in_the_rows_whose_mean_is_a_loss(test, sign):
 
 
 @pytest.mark.parametrize("test", RANKED)
-def test_a_mean_that_is_unsure_or_on_the_edge_withholds_nothing(test):
+def test_equivalence_needs_a_mean_that_is_sure_but_may_be_on_the_edge(test):
     x = np.random.default_rng(0).normal(0, 0.01, 60)
     x[:2] = 30, -20
     with warnings.catch_warnings(action="error"):
-        assert test(x, 0 * x, rope=0.1, rng=0).decision() == "equivalent"
+        assert test(x, 0 * x, rope=0.1, rng=0).decision() == "undecided"
+        assert test(x, 0 * x, rope=0.1, rule="largest", rng=0).decision() == "equivalent"
+        assert test(x[2:], 0 * x[2:], rope=0.1, rng=0).decision() == "equivalent"
+        assert test(x, x, rope=0.1, rng=0).p_equivalent > 0.99
         assert test([0.91] * 20, [0.90] * 20, rope=0.01, rng=0).decision() == "equivalent"
 
 

@@ -186,6 +186,6 @@ def test_published_answers(entry, files, shared_data, expected):
     means = table[want["pair"].split(",")].dropna().groupby("dataset").mean()
     signs = [1 if results.greater_is_better.get(name, True) else -1 for name in means.index]
     x, y = means.to_numpy().T * signs
-    found = signed_rank_test(x, y, rope=want["rope"], rng=0, backend="numpy")
+    found = signed_rank_test(x, y, rope=want["rope"], rule="largest", rng=0, backend="numpy")
     assert len(x) == want["n"]
     assert found.p_better == pytest.approx(want["signed_rank"][0], abs=want["tolerance"])

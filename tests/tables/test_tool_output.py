@@ -32,15 +32,14 @@ def test_a_slower_benchmark_fails_the_gate(tool, capsys):
             f"--rope 40% --baseline {baseline} --require-not-worse {name} --each --json --seed 0"
         )
         status = main(["compare", *files, *flags.split(), "--backend", "numpy"])
-        return status, " ".join(
-            json.loads(capsys.readouterr().out)["gates"][0]["failed_on"]
-        ).lower()
+        (found,) = json.loads(capsys.readouterr().out)["gates"]
+        return status, " ".join(found["failed_on"] + found["open_on"]).lower()
 
     # "order" does a third of the work in the new files, and "total" the same.
     status, blamed = gate("old", "new")
-    assert status == 1
+    assert status == (3 if tool == "pytest_summary" else 1)  # One figure does not show its noise.
     assert "order" in blamed.split()[0]
-    assert "order" not in gate("new", "old")[1]
+    assert gate("new", "old")[0] != 1
 
 
 def test_each_tool_gives_its_own_figures():

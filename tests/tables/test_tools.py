@@ -151,8 +151,7 @@ def test_cv_results(read, cells, tmp_path):
     ):
         assert cells(results) == pytest.approx(scores)
         assert (results.folds, results.greater_is_better) == (3, {"data": True})
-    assert "ShuffleSplit" in results.notes[-1]
-    assert "rho" in results.notes[-1]
+    assert results.folds_by_position
     both = read_results({"x": frame, "y": frame}, **metric)
     assert list(both.metrics) == ["x", "y"]
 

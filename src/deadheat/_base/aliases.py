@@ -8,6 +8,7 @@ Array: TypeAlias = NDArray[Any]
 Values: TypeAlias = Any
 """Numbers as a NumPy array, nested lists or a pandas object."""
 Method: TypeAlias = Literal["auto", "sample", "expand"]
+Rule: TypeAlias = Literal["shift", "largest"]
 NanPolicy: TypeAlias = Literal["raise", "omit"]
 Backend: TypeAlias = Literal["auto", "numpy", "numba"]
 Seed: TypeAlias = Any

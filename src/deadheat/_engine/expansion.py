@@ -10,7 +10,6 @@ import numpy as np
 from .._base.aliases import Array
 from .._inputs.batch import Rows
 from .._lanes import WIDTH, series
-from .._lanes.tallies import LARGEST
 from .._lanes.trust import ACCURATE, FAR_TAIL, SLACK, unsettled
 from . import costs, sampling
 from .blocks import spans
@@ -79,7 +78,7 @@ class Expanding(Sweep):
         With `stop_at`, they are no better than it takes to hold them against that threshold.
         """
         if answers is None:
-            p, draws = self.estimate(rows, place, LARGEST, stop_at)
+            p, draws = self.estimate(rows, place, self.settings.rule, stop_at)
             return p, draws, sampling.standard_error(p, draws)
         own = (
             answers[:, place + 1] if rows is None or len(answers) == 1 else answers[rows, place + 1]

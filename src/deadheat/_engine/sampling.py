@@ -1,12 +1,12 @@
 """What every test that samples Dirichlet weights shares: its settings, and its cost in blocks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .._base.aliases import Array
 from .._inputs import options
-from .._lanes.tallies import DRAWN, SHARES
+from .._lanes.tallies import DRAWN, LARGEST, RULES, SHARES
 from .execution import Execution
 
 METHODS = "auto", "sample", "expand"
@@ -26,6 +26,8 @@ class Sampling:
     place: int
     execution: Execution
     method: str = "sample"
+    rule: int = LARGEST
+    """Which part a draw counts for."""
 
     @classmethod
     def check(
@@ -50,6 +52,14 @@ class Sampling:
             )
         threshold = None if stop_at is None else options.threshold("stop_at", stop_at)
         return cls(count, threshold, *prior, run, name)
+
+    def under(self, rule: str) -> "Sampling":
+        """Return the settings of a test on ranks, under one of the RULES."""
+        if rule == "largest" and self.method == "expand":
+            raise ValueError(
+                "rule='largest' has no series. Leave out method='expand', or the rule."
+            )
+        return replace(self, rule=RULES[rule])
 
 
 def orient(parts: Array, signs: Array) -> Array:

@@ -9,7 +9,7 @@ from .operands import Operand
 def blurred_rope(
     x: Operand, y: Operand | None, rope: Operand, batch: Batch, peak: float
 ) -> list[str]:
-    """Warn if the allowance for rounding exceeds a rope. No score is larger than `peak`."""
+    """Say so if rounding errors exceed a rope. No score is larger than `peak`."""
     if y is None:  # A ready-made difference is never lost in its own rounding.
         return []
     ropes, most = rope.values, 2 * peak * max(x.rounding, y.rounding)
@@ -27,7 +27,7 @@ def blurred_rope(
         return []
     return [
         f"Rounding blurs the largest scores' differences by {allowance[blurred].flat[0]:.2g}"
-        f"{batch.where(blurred)}, which is more than the rope of {ropes[blurred].flat[0]:g}, so "
-        "real ones may count as equivalent. Store the scores as float64, subtract a common offset "
-        "before you store them, or widen the rope."
+        f"{batch.where(blurred)}, which is more than the rope of {ropes[blurred].flat[0]:g}. "
+        "The answer is about the scores as they were stored. Store them as float64, subtract a "
+        "common offset before you store them, or widen the rope."
     ]

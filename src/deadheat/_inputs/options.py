@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from .._base.aliases import Rule
+
 PLACES = {"better": 1, "equivalent": 0, "worse": -1}
 MAX_DRAWS = 1_000_000_000
 
@@ -80,6 +82,11 @@ def threshold(name: str, value: object) -> float:
 def prior(strength: object, at: object) -> tuple[float, int]:
     """Check the Dirichlet process's strength and place."""
     return between("prior_strength", strength, 1e-12, 1e7), PLACES[choice("prior_at", at, PLACES)]
+
+
+def rule(value: object) -> Rule:
+    """Check what a test's three probabilities are to be about."""
+    return "shift" if choice("rule", value, ("shift", "largest")) == "shift" else "largest"
 
 
 def omits(nan_policy: object) -> bool:

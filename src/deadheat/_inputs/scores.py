@@ -18,6 +18,19 @@ from .precision import EPSILON, FINE
 _CHUNK = 2**16
 _DIFFERENCE_ROUNDING = 1024 * EPSILON
 """Ready-made differences carry the rounding error of scores that may be 1,000 times their size."""
+_NARROW_DIFFERENCE = 1024 * 2.0**-24
+_STEP = 16
+"""Scores may be on a grid if every difference is 0, or over this many of its rounding errors."""
+
+
+def _error_of(x: Array, y: Array | None, of_x: Array | float, of_y: Array | float) -> Array:
+    """Return the rounding error of `x - y`, or of ready-made differences, from relative errors."""
+    if y is not None:
+        error: Array = np.abs(x) * of_x + np.abs(y) * of_y
+        return error
+    inherited = np.where(of_x > FINE, _NARROW_DIFFERENCE, _DIFFERENCE_ROUNDING * (of_x > 0))
+    error = np.abs(x) * np.maximum(of_x, inherited)
+    return error
 
 
 def _means(values: Array, gaps: bool) -> Array:
@@ -129,6 +142,19 @@ class Scores:
         counts = np.not_equal(*kinds) | (at_edge & (self.ropes(rows) > 0))
         return [np.where(counts, *both) for both in zip(own, fine, strict=True)]
 
+    def _within_the_rope(self, error: Array, rows: Rows, share: float) -> Array:
+        """Let no allowance for rounding pass this share of a rope above 0, which it would widen."""
+        ropes = self.rope.values
+        if ropes.size == 1 and not 0 < ropes.item() < 4 * self.peak * self._coarsest:
+            return error
+        ropes = self.ropes(rows)
+        capped: Array = np.minimum(error, np.where(ropes > 0, share * ropes, np.inf))
+        return capped
+
+    @property
+    def _coarsest(self) -> float:
+        return max(self.x.rounding, (self.y or self.x).rounding)
+
     def warned(self, given: Values, depth: int = 4) -> Self:
         """Warn a test's caller of a blurred rope, unless deadheat itself has `given` the scores."""
         if not isinstance(given, Operand):
@@ -200,17 +226,22 @@ class PairedScores(Scores):
 
         `at_edge` says whether they will be held against the rope, or only against 0.
         """
-        x, (of_x, of_y) = self.floats(self.x, rows), self._errors(rows, at_edge, aligned=True)
-        if self.y is None:
+        x = self.floats(self.x, rows)
+        y = None if self.y is None else self.floats(self.y, rows)
+        if y is None:
             z = x if self.greater_is_better else -x
-            error = np.abs(x) * np.maximum(of_x, _DIFFERENCE_ROUNDING * (of_x > 0))
         else:
-            y = self.floats(self.y, rows)
-            error = np.abs(x) * of_x + np.abs(y) * of_y
             z = x - y if self.greater_is_better else y - x
-            if self._wide_integers:
+            if self.y is not None and self._wide_integers:
                 lost = self._residuals(self.x, rows) - self._residuals(self.y, rows)
                 z = z + (lost if self.greater_is_better else -lost)
+        error = _error_of(x, y, *self._errors(rows, at_edge, aligned=True))
+        if self._coarsest > FINE:
+            # Narrow floats that differ as stored do differ, but on a grid their differences tie.
+            narrow = _error_of(x, y, *(self.rounding(s, rows) for s in (self.x, self.y or self.x)))
+            on_grid = ~((z != 0) & (np.abs(z) <= _STEP * narrow)).any(axis=1, keepdims=True)
+            error = np.where(on_grid, np.maximum(error, narrow), error)
+        error = self._within_the_rope(error, rows, 0.5) if at_edge else error
         count = self.batch.count(rows)
         if len(z) != count:
             return np.repeat(z, count, axis=0), np.array(
@@ -256,7 +287,7 @@ class UnpairedScores(Scores):
         error = np.abs(both)
         for side, each in zip(error, self._errors(rows, at_edge, aligned=False), strict=True):
             side *= each if np.ndim(each) == 0 else np.max(each, axis=1, keepdims=True)
-        return both, error
+        return both, self._within_the_rope(error, rows, 0.25) if at_edge else error
 
     def _mean_difference(self, rows: Rows) -> tuple[Array, Array]:
         (x, y), errors = (_means(part, True) for part in self.samples(rows))

@@ -134,7 +134,12 @@ def _sums(totals: Array, mean: float, products: Array, rounded: tuple[float, flo
 
 @routine
 def kendall_row(
-    starts: Array, rope: float, strength: float, scratch: _Scratch, cases: Array, counts: Array
+    starts: Array,
+    rope: float,
+    kind: tuple[float, bool],
+    scratch: _Scratch,
+    cases: Array,
+    counts: Array,
 ) -> None:
     """Write one row's cases and counts. The first column holds the ranks of `y` in `x`'s order."""
     (tree, columns), n = scratch, len(starts)
@@ -154,13 +159,14 @@ def kendall_row(
     _count_ties(ranks, starts, top, products, counts)
     rounded = _round(totals, total / n, weights)
     _product(ranks, starts, weights, top, tree, products.view(np.uint32))
-    sums, pairs = _sums(totals, total / n, products, rounded), float(n * n)
-    untied = 1 - (counts[1] + counts[2] - counts[5]) / pairs
-    cumulants.write_kendall(cases, sums, total / pairs, untied, rope, float(n), strength)
+    sums = _sums(totals, total / n, products, rounded)
+    cumulants.write_kendall(cases, sums, counts, rope, float(n), kind)
 
 
 @kernel
-def kendall(rows: Ranked, strength: float, scratch: _Scratch, cases: Array, counts: Array) -> None:
+def kendall(
+    rows: Ranked, kind: tuple[float, bool], scratch: _Scratch, cases: Array, counts: Array
+) -> None:
     """Write each row's cases and counts. See `_vectorized.concordance`."""
     orders, starts, ranks, sizes, ropes = rows
     for row in range(len(cases)):
@@ -168,5 +174,5 @@ def kendall(rows: Ranked, strength: float, scratch: _Scratch, cases: Array, coun
         for i in range(n):
             scratch[1][0, i] = own[np.uint64(order[i])]
         kendall_row(
-            starts[row % len(starts), :n], ropes[row], strength, scratch, cases[row], counts[row]
+            starts[row % len(starts), :n], ropes[row], kind, scratch, cases[row], counts[row]
         )

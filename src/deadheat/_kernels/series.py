@@ -6,14 +6,14 @@ import numpy as np
 
 from .._base.aliases import Array
 from .._lanes import WIDTH, cumulants, series
-from .._lanes.cumulants import DIRECTIONS, TILE, Sums
+from .._lanes.cumulants import TILE, Sums
 from .._lanes.staircase import SortedRows
 from . import simd as simd
 from .compiler import helper, kernel, routine, summing
 
 _Scratch: TypeAlias = tuple[Array, Array, Array]
-"""`reaches[sample, staircase, i]`, `prefix[sample, i, part]`, and `tile[9, TILE]`."""
-_TOTALS = 5  # the first row of the tile that holds sums, one row for each direction
+"""`reaches[sample, staircase, i]`, `prefix[sample, i, part]`, and `tile[TILE_ROWS, TILE]`."""
+_TOTALS = 5  # the first row of the tile that holds sums, one row for each contest
 
 
 def settle_cases(cases: Array, block: Array, out: Array) -> None:
@@ -77,10 +77,16 @@ def _shares(reaches: Array, n: int, m: int, unit: float, prefix: Array) -> tuple
 
 @summing
 def _add_sums(
-    reaches: Array, n: int, centres: tuple[float, float], unit: float, prefix: Array, tile: Array
+    reaches: Array,
+    n: int,
+    centres: tuple[float, float],
+    scales: tuple[float, float],
+    prefix: Array,
+    tile: Array,
 ) -> None:
-    """Sum one sample's terms for each direction, given the other sample's prefix sums."""
-    for k in range(len(DIRECTIONS)):
+    """Sum one sample's terms for each contest, given the other sample's prefix sums."""
+    unit, split = scales
+    for k in range(2):
         for column in range(5):
             tile[_TOTALS + k, column] = 0.0
     for first in range(0, n, TILE):
@@ -91,8 +97,8 @@ def _add_sums(
             tile[0, i], tile[1, i] = centres[0] - upper[i], lower[i] - centres[1]
             tile[2, i], tile[4, i] = -prefix[high, 0], prefix[low, 1]
             tile[3, i] = prefix[low, 0] - prefix[high, 1]
-        for k in range(len(DIRECTIONS)):
-            a, b, _ = DIRECTIONS[k]
+        for k in range(2):
+            a, b, _ = cumulants.direction(k, split)
             au, bu, aa, ab, bb = a * unit, b * unit, a * a * unit, a * b * unit, b * b * unit
             squares = third = fourth = fifth = bends = 0.0
             for i in range(count):
@@ -117,14 +123,10 @@ def _mean(values: Array) -> float:
     return total
 
 
-@routine
-def _set_kind(cases: Array, rope: float) -> None:
+@helper
+def _set_split(cases: Array, split: float) -> None:
     for case in cases:
-        case[series.KIND] = series.THREE_PARTS if rope else series.NO_ROPE
-        for field in range(0 if rope else series.FIELDS):
-            value = case[series.BETTER + field] = case[series.SIDES + field]
-            odd = field == series.MEAN or field == series.THIRD
-            case[series.WORSE + field] = -value if odd else value
+        case[series.SPLIT], case[series.BLUR] = split, 0
 
 
 @helper
@@ -143,19 +145,19 @@ def paired_row(
     """Write the cases of one row's sorted edges, and return the side of its mean."""
     n, reaches, prefix, tile = len(above), scratch[0][0], scratch[1][0], scratch[2]
     _reach_itself(above, below, reaches[0], reaches[1])
-    unit = 2 / (n * n)
+    unit, split = 2 / (n * n), 1.0 if rope == 0 else 0.0
     shares = _shares(reaches, n, n, unit, prefix)
-    _add_sums(reaches, n, (n - shares[0] * n, shares[1] * n), unit, prefix, tile)
+    _add_sums(reaches, n, (n - shares[0] * n, shares[1] * n), (unit, split), prefix, tile)
     own_high = own_low = high = low = 0
     for i in range(n):
         own_high, own_low = own_high + (above[i] <= 0), own_low + (below[i] < 0)
         high, low = high + (above[i] <= rope), low + (below[i] < -rope)
-    for k in range(len(DIRECTIONS)):
-        a, b, _ = DIRECTIONS[k]
+    for k in range(2):
+        a, b, _ = cumulants.direction(k, split)
         cuts = _cut(prefix, n, own_high, own_low, a, b), _cut(prefix, n, high, low, a, b)
         sums = _sums(tile[_TOTALS + k], float(n))
-        cumulants.write_paired(cases, k, DIRECTIONS[k], sums, shares, cuts, float(n), strength)
-    _set_kind(cases, rope)
+        cumulants.write_paired(cases, k, split, sums, shares, cuts, float(n), strength)
+    _set_split(cases, split)
     return int(_mean(above) > 0) - int(_mean(below) < 0)
 
 
@@ -178,7 +180,7 @@ def unpaired(
     (edges, others, sizes, ropes), (reaches, prefix, tile) = rows, scratch
     for row in range(len(cases)):
         n, m = sizes[0, row], sizes[1, row]
-        unit, lean = 1 / (n * m), 0
+        unit, split, lean = 1 / (n * m), 1.0 if ropes[row] == 0 else 0.0, 0
         for edge in range(2):
             ours, theirs = edges[edge, row, :n], others[edge, row, :m]
             _reach_other(ours, theirs, edge == 0, reaches[0, 1 - edge], reaches[1, 1 - edge])
@@ -186,16 +188,14 @@ def unpaired(
             lean += -int(mean < 0) if edge else int(mean > 0)
         better, worse = _shares(reaches[0], n, m, unit, prefix[0])
         _shares(reaches[1], m, n, unit, prefix[1])
-        _add_sums(reaches[0], n, (m - better * m, worse * m), unit, prefix[1], tile)
-        for k in range(len(DIRECTIONS)):
+        _add_sums(reaches[0], n, (m - better * m, worse * m), (unit, split), prefix[1], tile)
+        for k in range(2):
             for column in range(5):
                 tile[_TOTALS + k, 5 + column] = tile[_TOTALS + k, column]
-        _add_sums(reaches[1], m, (n - better * n, worse * n), unit, prefix[0], tile)
-        for k in range(len(DIRECTIONS)):
+        _add_sums(reaches[1], m, (n - better * n, worse * n), (unit, split), prefix[0], tile)
+        for k in range(2):
             sums = _sums(tile[_TOTALS + k, 5:], float(n)), _sums(tile[_TOTALS + k], float(m))
             counts = float(n), float(m)
-            cumulants.write_unpaired(
-                cases[row], k, DIRECTIONS[k], sums, (better, worse), counts, strength
-            )
-        _set_kind(cases[row], ropes[row])
+            cumulants.write_unpaired(cases[row], k, split, sums, (better, worse), counts, strength)
+        _set_split(cases[row], split)
         sides[row] = lean

@@ -199,8 +199,8 @@ _TRACED = (
     *(streams.seed, streams.advance, streams.select_state, series.settle),
     *(variates.minus_log, variates.exp_of_minus, variates.exponential, variates.normal),
     *(cumulants.terms, cumulants.finish, cumulants.write_linear, cumulants.write_kendall),
-    *(cumulants.write_paired, cumulants.write_unpaired),
-    *(trust.unsettled, verdicts.code_of, verdicts.ties_force),
+    *(cumulants.write_paired, cumulants.write_unpaired, cumulants.direction, cumulants.ceiling),
+    *(trust.unsettled, verdicts.code_of),
 )
 for _function in _TRACED:
     trace(_function)

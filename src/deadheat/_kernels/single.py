@@ -10,7 +10,8 @@ from .._base.aliases import Array
 from .._inputs.options import RANK_PRIOR
 from .._inputs.precision import FINE
 from .._lanes import WIDTH, trust
-from .._lanes.tallies import LARGEST, SHARES, SIGN, Parts
+from .._lanes.mean import FARTHEST, supports
+from .._lanes.tallies import SHARES, SIGN, Parts
 from .._lanes.variates import fill
 from .._lanes.verdicts import EQUIVALENT, UNDECIDED, code_of
 from . import mean, sweep
@@ -26,7 +27,7 @@ _settle = inner(expansions.settle)
 class Result(NamedTuple):
     """The three probabilities, the robust decision as a number, and the size of the effect.
 
-    `effect` is the observed mean difference, or the posterior mean of τ.
+    `effect` is the observed mean difference, or the posterior mean of τ-b.
     """
 
     p_better: float
@@ -49,7 +50,9 @@ def _draw(space: Space, group: int, n: int, keep: bool, unit: bool) -> None:
 
 
 @helper
-def drawn(parts: Parts, space: Space, plan: Array, n: int, unit: bool, scratch: bool) -> Answer:
+def drawn(
+    parts: Parts, rule: int, space: Space, plan: Array, n: int, unit: bool, scratch: bool
+) -> Answer:
     """Draw until the verdict is clear. With `scratch`, `parts` gets a second block to write in.
 
     Unless they are `unit`, the last row of floats holds the weights' shapes, after half a prior.
@@ -63,7 +66,7 @@ def drawn(parts: Parts, space: Space, plan: Array, n: int, unit: bool, scratch: 
             _draw(space, group, n, keep, unit)
         block = space.kept[group] if keep else space.block[0]
         masses = parts(block, space.block[1] if scratch else block, plan, True)
-        sweep.count(masses, LARGEST, most - draws, counts)
+        sweep.count(masses, rule, most - draws, counts)
         draws = min(draws + WIDTH, most)
         if draws == looks[look, 0]:
             if sweep.is_settled(counts, plan[SIGN] == 0, looks[look]):
@@ -110,8 +113,25 @@ def differences(floats: Array, n: int, rope: float) -> float:
 
 
 @routine
-def unless_contradicted(space: Space, n: int, rope: float, side: int, code: int) -> int:
-    """Withhold a verdict if the mean is surely on another side of the rope."""
+def _is_supported(space: Space, n: int, rope: float) -> bool:
+    """Follow `_methods.support.of_differences`."""
+    total = squares = cubes = farthest = 0.0
+    zeros = inside = 0
+    for i in range(n):
+        z, error = space.floats[2, i], (abs(space.floats[0, i]) + abs(space.floats[1, i])) * FINE
+        size = min(max(abs(z) - error, 0.0) / rope, FARTHEST)
+        ropes = math.copysign(size, z)
+        total, squares, cubes = total + ropes, squares + size * size, cubes + ropes * size * size
+        farthest, zeros, inside = max(farthest, size), zeros + (size == 0), inside + (size <= 1)
+    sums = float(n), total, squares, cubes
+    return bool(supports(sums, farthest, 2 * zeros > inside, space.header[SCORE]))
+
+
+@routine
+def with_the_mean(space: Space, n: int, rope: float, side: int, code: int) -> int:
+    """Withhold an equivalence that the mean does not support, or a win that it surely denies."""
+    if code == EQUIVALENT:
+        return code if _is_supported(space, n, rope) else UNDECIDED
     if side == 0 or code == UNDECIDED or code == EQUIVALENT - side:
         return code
     ones, out = space.floats[9, :n], space.tile[0]

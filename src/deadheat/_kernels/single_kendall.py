@@ -7,9 +7,9 @@ import numpy as np
 from .._base.aliases import Array
 from .._inputs.options import RANK_PRIOR
 from .._inputs.precision import FINE
+from .._lanes import cumulants
 from .._lanes import kendall as tree_plan
-from .._lanes.tallies import SIGN
-from .._lanes.verdicts import EQUIVALENT, UNDECIDED, ties_force
+from .._lanes.tallies import LARGEST, SIGN
 from . import concordance
 from .compiler import cached, helper, routine
 from .single import Answer, Result, conclude, drawn
@@ -29,12 +29,12 @@ def _mark_ties(ordered: Array, starts: Array) -> None:
 def _sample_taus(space: Space, n: int, rope: float, place: int) -> Answer:
     plan, ranks, end = space.plan, space.floats[4].view(np.int32), n
     plan[SIGN], plan[tree_plan.SIZE], plan[tree_plan.PLACE], plan[tree_plan.LEVELS] = 1, n, place, 0
-    plan[tree_plan.ROPE], plan[tree_plan.CORRECTED] = math.ceil(rope / tree_plan.ROPE_UNIT), 0
+    plan[tree_plan.ROPE], plan[tree_plan.CORRECTED] = math.ceil(rope / tree_plan.ROPE_UNIT), 1
     for i in range(n - 1, -1, -1):
         plan[tree_plan.STEPS + 2 * i], plan[tree_plan.STEPS + 2 * i + 1] = ranks[i] + 1, end
         plan[tree_plan.LEVELS] = max(plan[tree_plan.LEVELS], ranks[i] + 1)
         end = i if space.floats[3].view(np.bool_)[i] else end
-    return drawn(tree_plan.margins, space, plan, n, True, True)
+    return drawn(tree_plan.margins, LARGEST, space, plan, n, True, True)
 
 
 @routine
@@ -55,14 +55,15 @@ def _kendall(work: Array, n: int, rope: float) -> Result:
     for i in range(n):
         columns[0, i] = ranks[i]
     scratch = space.block[1].view(np.uint32), columns
-    concordance.kendall_row(starts, rope, RANK_PRIOR, scratch, space.cases, space.counts[10:])
-    tau = space.counts[10] / ((n + RANK_PRIOR) * (n + RANK_PRIOR + 1))
+    counts = space.counts[10:]
+    concordance.kendall_row(starts, rope, (RANK_PRIOR, True), scratch, space.cases, counts)
+    tau = counts[0] / ((n + RANK_PRIOR) * (n + RANK_PRIOR + 1))
+    tau /= cumulants.ceiling(counts, float(n), RANK_PRIOR)[0]
     (b, e, w, error), code = conclude(_sample_taus, space, n, rope)
-    forced = ties_force(space.counts[10:], n, rope)
-    return Result(b, e, w, UNDECIDED if forced and code == EQUIVALENT else code, tau, error)
+    return Result(b, e, w, code, min(max(tau, -1.0), 1.0), error)
 
 
 @cached
 def kendall_test(x: Array, y: Array, rope: float, work: Array) -> Result:
-    """Ask whether the rank correlation of `x` and `y` is positive, negligible or negative."""
+    """Ask whether the rank correlation τ-b of `x` and `y` is positive, negligible or negative."""
     return _kendall(work, take(x, y, rope, work, 2), rope * 1.0)

@@ -7,7 +7,7 @@ from .._inputs.options import RANK_PRIOR
 from .._inputs.precision import FINE
 from .._lanes import cumulants, series
 from .._lanes import mean as mean_plan
-from .._lanes.tallies import SIGN
+from .._lanes.tallies import LARGEST, SIGN
 from .compiler import cached, helper, routine
 from .single import Answer, Result, conclude, differences, drawn
 from .workspace import Space, cut, sort, take
@@ -31,7 +31,7 @@ def _sample_means(space: Space, count: int, rope: float, place: int) -> Answer:
     plan[mean_plan.BELOW] = min(max((-rope - centre) / unit, -1e6), 1e6)
     for k in range(count):
         plan[mean_plan.TERMS + 2 * k], plan[mean_plan.TERMS + 2 * k + 1] = space.floats[3, k], 1
-    return drawn(mean_plan.margins, space, plan, count - 1, False, False)
+    return drawn(mean_plan.margins, LARGEST, space, plan, count - 1, False, False)
 
 
 @routine
@@ -74,7 +74,7 @@ def _mean(work: Array, n: int, rope: float) -> Result:
         for at, side in (series.BETTER, 1.0), (series.WORSE, -1.0):
             lead = max(side * (average + centre / span) - rope / span, -1e6)
             cumulants.write_linear(case, at, (squares, side * third, fourth, fifth), lead, total)
-        case[series.KIND] = series.NESTED + (rope == 0)
+        case[series.SPLIT], case[series.BLUR] = rope == 0, 0
     (b, e, w, error), code = conclude(_sample_means, space, count, rope)
     return Result(b, e, w, code, centre, error)
 

@@ -8,12 +8,12 @@ from .._base.aliases import Array
 from .._inputs.options import RANK_PRIOR
 from .._inputs.precision import FINE
 from .._lanes.staircase import masses
-from .._lanes.tallies import SIGN
+from .._lanes.tallies import SHIFT, SIGN
 from .._lanes.verdicts import BETTER, EQUIVALENT, UNDECIDED, WORSE, code_of
 from . import series as expansions
 from . import staircase
 from .compiler import cached, helper, inner, routine
-from .single import Answer, Result, conclude, differences, drawn, unless_contradicted
+from .single import Answer, Result, conclude, differences, drawn, with_the_mean
 from .workspace import THRESHOLD, Space, cut, sort, take
 
 _plan = inner(staircase.plan)
@@ -26,7 +26,7 @@ def _sample_ranks(space: Space, n: int, rope: float, place: int) -> Answer:
     edges = floats[3:5].reshape(2, 1, floats.shape[1])
     rows, scratch = (edges, edges, sizes.reshape(2, 1), ropes), floats[5:7].view(np.int64)
     _plan(rows, True, place, scratch, space.plan.reshape(1, len(space.plan)))
-    return drawn(masses, space, space.plan, n, True, False)
+    return drawn(masses, SHIFT, space, space.plan, n, True, False)
 
 
 @routine
@@ -43,45 +43,30 @@ def _signed_rank(work: Array, n: int, rope: float) -> Result:
     scratch = reaches, prefix, space.tile
     side = expansions.paired_row(above, below, rope, RANK_PRIOR, scratch, space.cases)
     (b, e, w, error), code = conclude(_sample_ranks, space, n, rope)
-    return Result(b, e, w, unless_contradicted(space, n, rope, side, code), effect, error)
-
-
-@helper
-def _log_choose(logs: Array, n: int, k: int) -> float:
-    return float(logs[n] - logs[k] - logs[n - k]) if 0 <= k <= n else -math.inf
+    return Result(b, e, w, with_the_mean(space, n, rope, side, code), effect, error)
 
 
 @routine
-def _is_largest(logs: Array, a: int, b: int, c: int) -> float:
-    """Return the chance that the first of three gammas of whole shapes is the largest.
+def _outweighs(logs: Array, a: int, b: int) -> float:
+    """Return the chance that a gamma of the whole shape `a` exceeds one of the shape `b`.
 
-    Each is the time of a Poisson process's last event, so this counts the orders of events.
+    That is the chance of fewer than `a` heads in `a + b - 1` tosses.
     """
-    if a == 0:
-        return 0.0
-    total, half, b_done, c_done = 1.0, math.log(0.5), 0.0, 0.0
-    for other in b, c:
-        for m in range(other):  # The first ends after m events of the other, and so before it.
-            total -= math.exp(_log_choose(logs, a - 1 + m, m) + (a + m) * half)
-    for m in range(b + c - 1 if b and c else 0):
-        ends = math.exp(_log_choose(logs, a - 1 + m, m) - (a + m) * math.log(3) - m * half)
-        total += ends * (1 - b_done - c_done)
-        b_done += math.exp(_log_choose(logs, m, b - 1) + (m + 1) * half)
-        c_done += math.exp(_log_choose(logs, m, c - 1) + (m + 1) * half)
-    return min(max(total, 0.0), 1.0)
-
-
-@helper
-def _sign_part(logs: Array, counts: tuple[int, int, int], rope: float, part: int, at: int) -> float:
-    """Return one part's probability, with the prior's count added to the part `at`."""
-    b, e, w = counts[0] + (at == BETTER), counts[1] + (at == EQUIVALENT), counts[2] + (at == WORSE)
-    if part == EQUIVALENT:
-        return _is_largest(logs, e, b, w) if rope else 0.0
-    if rope == 0 and b == w:
+    if a == b:
         return 0.5
-    return _is_largest(
-        logs, b if part == BETTER else w, e if rope else 0, w if part == BETTER else b
-    )
+    tosses, tail = a + b - 1, 0.0
+    for heads in range(min(a, b)):
+        tail += math.exp(logs[tosses] - logs[heads] - logs[tosses - heads] - tosses * math.log(2))
+    return tail if a < b else 1 - tail
+
+
+@routine
+def _signs(logs: Array, counts: tuple[int, int, int], rope: float, at: int) -> tuple[float, ...]:
+    """Return the three probabilities, with the prior's count added to the part `at`."""
+    wins, losses = counts[0] + (at == BETTER), counts[2] + (at == WORSE)
+    ties = counts[1] + (at == EQUIVALENT) if rope else 0
+    better, worse = _outweighs(logs, wins, ties + losses), _outweighs(logs, losses, ties + wins)
+    return better, max(1 - (better + worse), 0.0) if rope else 0.0, worse
 
 
 @routine
@@ -93,18 +78,13 @@ def _sign(work: Array, n: int, rope: float) -> Result:
         wins, losses = wins + (floats[3, i] > 0), losses + (floats[4, i] < 0)
         low, high = low + floats[3, i], high + floats[4, i]
     counts = wins, n - wins - losses, losses
-    b, w = _sign_part(logs, counts, rope, BETTER, 1), _sign_part(logs, counts, rope, WORSE, 1)
-    e = max(1 - (b + w), 0.0) if rope else 0.0
+    b, e, w = _signs(logs, counts, rope, EQUIVALENT)
     code = code_of(b, e, w, threshold)
     for at in BETTER, WORSE:
-        if (
-            code != UNDECIDED
-            and code != at
-            and _sign_part(logs, counts, rope, code, at) <= threshold
-        ):
+        if code != UNDECIDED and code != at and _signs(logs, counts, rope, at)[code] <= threshold:
             code = UNDECIDED
     side = int(low > 0) - int(high < 0)
-    return Result(b, e, w, unless_contradicted(space, n, rope, side, code), effect, 0.0)
+    return Result(b, e, w, with_the_mean(space, n, rope, side, code), effect, 0.0)
 
 
 @cached

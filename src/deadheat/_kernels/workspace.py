@@ -7,7 +7,7 @@ import numpy as np
 from .._base.aliases import Array
 from .._inputs import options
 from .._lanes import WIDTH, series
-from .._lanes.cumulants import TILE
+from .._lanes.cumulants import TILE, TILE_ROWS
 from .._lanes.staircase import CORNERS
 from .compiler import helper, routine
 
@@ -52,7 +52,7 @@ def ends(n: int) -> tuple[int, ...]:
     looks = key + 3 * LOOKS
     logs = looks + n + 2
     small = logs + (series.COLUMNS + 4) * (WIDTH + 4) // 2
-    tile = small + 9 * TILE
+    tile = small + TILE_ROWS * TILE
     floats = tile + 16 + 10 * (n + 4)
     plan = (floats + CORNERS + n + 4 + 7) // 8 * 8  # The blocks start on a cache line.
     block, group = plan + WIDTH * (n + 12), WIDTH // 2 * (n + 2)
@@ -74,7 +74,7 @@ def cut(work: Array) -> Space:
         small[:answers].reshape(3, series.COLUMNS),
         small[answers:lanes].reshape(3, 4),
         small[lanes : lanes + series.COLUMNS * WIDTH].reshape(series.COLUMNS, WIDTH),
-        work[e:f].reshape(9, TILE),
+        work[e:f].reshape(TILE_ROWS, TILE),
         work[f:g].view(np.int64),
         work[g:h].reshape(10, (h - g) // 10),
         work[h:i].view(np.int32),

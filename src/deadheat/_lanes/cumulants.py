@@ -27,8 +27,15 @@ the sum of the squared sizes of the ties in both."""
 
 TILE = 256
 """The observations whose terms a kernel gathers at a time."""
-DIRECTIONS = ((2.0, 1.0, -1.0), (1.0, 2.0, -1.0), (1.0, -1.0, 0.0), (3.0, 3.0, -2.0))
-"""Each contest of `series` as multiples of θ_better, θ_worse and 1."""
+TILE_ROWS = 7
+
+
+def direction(k: int, split: Value) -> tuple[Value, Value, Value]:
+    """Return the first or second contest of `series` as multiples of θ_better, θ_worse and 1.
+
+    The shift is beyond an edge if that side has over half of θ. With no rope, ties are `split`.
+    """
+    return 2.0 * (1 - k) - split, 2.0 * k - split, split - 1.0
 
 
 def terms(influence: Value, bend: Value) -> tuple[Value, Value, Value, Value]:
@@ -117,7 +124,7 @@ def two_priors(strength: float, n: Value, m: Value) -> Prior:
 def write_paired(
     cases: Array,
     k: int,
-    direction: tuple[float, float, float],
+    split: Value,
     sums: Sums,
     shares: tuple[Value, Value],
     cuts: tuple[tuple[Value, Value, Value], tuple[Value, Value, Value]],
@@ -129,7 +136,7 @@ def write_paired(
     `shares` are those of the better and the worse pairs. The `cuts` count the observations that
     are better and worse with themselves, and then with a 0, and sum their influences.
     """
-    (a, b, constant), (diagonal, beside), at = direction, cuts, k * series.FIELDS
+    (a, b, constant), (diagonal, beside), at = direction(k, split), cuts, k * series.FIELDS
     mean = a * shares[0] + b * shares[1]
     spread = (a * a * shares[0] + b * b * shares[1]) - mean * mean
     total = a * diagonal[0] + b * diagonal[1]
@@ -149,14 +156,14 @@ def write_paired(
 def write_unpaired(
     cases: Array,
     k: int,
-    direction: tuple[float, float, float],
+    split: Value,
     sums: tuple[Sums, Sums],
     shares: tuple[Value, Value],
     sizes: tuple[Value, Value],
     strength: float,
 ) -> None:
     """Write a rank-sum contest to `cases[place]`."""
-    (a, b, constant), (n, m), at = direction, sizes, k * series.FIELDS
+    (a, b, constant), (n, m), at = direction(k, split), sizes, k * series.FIELDS
     mean = a * shares[0] + b * shares[1]
     spread = (a * a * shares[0] + b * b * shares[1]) - mean * mean
     data = two_samples(sums[0], sums[1], n, m, mean + constant, spread)
@@ -181,10 +188,33 @@ def step(total: float, n: int) -> float:
     return 2.0 ** (math.frexp(total + n)[1] - 29)
 
 
+def _untied(squares: Value, cubes: Value, n: Value, strength: float) -> tuple[Value, Value]:
+    """Return the mean weight of the pairs that differ on one side, and its relative deviation."""
+    total, tied = n + strength, squares / (n * n)
+    untied = 1 - (squares + n) / (total * (total + 1))
+    variance = 4 * abs(cubes / (n * n * n) - tied * tied) / n + 2 * tied * (1 - tied) / (n * n)
+    return untied, variance**0.5 / untied
+
+
+def ceiling(counts: Value, n: Value, strength: float) -> tuple[Value, Value]:
+    """Return what τ-b divides τ by, and a bound on its relative deviation. See `Ranked`."""
+    in_x, x_deviation = _untied(counts[1], counts[3], n, strength)
+    in_y, y_deviation = _untied(counts[2], counts[4], n, strength)
+    return (in_x * in_y) ** 0.5, (x_deviation + y_deviation) / 2
+
+
 def write_kendall(
-    cases: Array, sums: Sums, tau: Value, untied: Value, rope: Value, n: Value, strength: float
+    cases: Array, sums: Sums, counts: Value, rope: Value, n: Value, kind: tuple[float, bool]
 ) -> None:
-    """Write τ against both edges of the rope. `untied` is the share of pairs that count."""
+    """Write τ against both edges of the rope. `kind` is the prior's strength, and 1 for τ-b.
+
+    For τ-b the edges shrink by the mean of its divisor, whose spread blurs them.
+    """
+    strength, corrected = kind
+    tau, untied = counts[0] / (n * n), 1 - (counts[1] + counts[2] - counts[5]) / (n * n)
+    divisor, deviation = ceiling(counts, n, strength)
+    edge = rope * (corrected * divisor + (1 - corrected))
+    blur = corrected * edge * deviation * n
     diagonal = -n * tau, n * tau * tau, 0 * tau
     mean, variance, third, fourth, fifth, curved = one_sample(
         sums, n, tau, untied - tau * tau, diagonal
@@ -192,6 +222,6 @@ def write_kendall(
     weight = one_prior(strength, n)[0]
     for place in range(3):
         for at, sign in (series.BETTER, 1.0), (series.WORSE, -1.0):
-            data = sign * mean - rope, variance, sign * third, fourth, fifth, curved
-            write(cases[place], at, data, weight, sign * (place - 1) - rope, 0.0, n)
-        cases[place, series.KIND] = series.NESTED + (rope == 0)
+            data = sign * mean - edge, variance, sign * third, fourth, fifth, curved
+            write(cases[place], at, data, weight, sign * (place - 1) - edge, 0.0, n)
+        cases[place, series.SPLIT], cases[place, series.BLUR] = rope == 0, blur

@@ -27,11 +27,14 @@ def _weight_up_to(tree: Array, rank: int, total: Lanes) -> Lanes:
 
 def _untied_in_y(tree: Array, levels: int, zero: Lanes) -> Lanes:
     """Return the weight of the unordered pairs that differ in `y`, from the full tree."""
-    untied = below = zero
+    untied = earlier = below = zero
     for rank in range(1, levels + 1):
         through = _weight_up_to(tree, rank, zero)
         untied, below = untied + (through - below) * below, through
-    return untied
+        if rank % SUBTOTAL == 0:
+            earlier, untied = earlier + untied, zero
+    total: Lanes = earlier + untied
+    return total
 
 
 def margins(block: Array, tree: Array, plan: Array, paired: bool) -> tuple[Lanes, Lanes, Lanes]:
@@ -43,7 +46,7 @@ def margins(block: Array, tree: Array, plan: Array, paired: bool) -> tuple[Lanes
     zero = load(block, ORIGIN)
     for node in range(1, levels + 1):
         store(tree, node, zero)
-    concordance = earlier = entered = untied = zero
+    concordance = earlier = entered = untied = untied_earlier = zero
     begin = 0
     while begin < n:
         end = int(steps[2 * begin + 1])
@@ -55,6 +58,7 @@ def margins(block: Array, tree: Array, plan: Array, paired: bool) -> tuple[Lanes
             concordance = concordance + weight * (below - (entered - through))
             if i % SUBTOTAL == SUBTOTAL - 1:
                 earlier, concordance = earlier + concordance, zero
+                untied_earlier, untied = untied_earlier + untied, zero
         if plan[CORRECTED]:
             untied = untied + (load(block, ORIGIN + end) - load(block, ORIGIN + begin)) * entered
         for i in range(begin, end):
@@ -71,7 +75,7 @@ def margins(block: Array, tree: Array, plan: Array, paired: bool) -> tuple[Lanes
     if plan[CORRECTED]:
         own, pairs = prior * (total + entered), total * total
         in_y = (_untied_in_y(tree, levels, zero) * 2.0 + own) / pairs
-        tau = tau / (sqrt((untied * 2.0 + own) / pairs) * sqrt(in_y) + 1e-30)
+        tau = tau / (sqrt(((untied_earlier + untied) * 2.0 + own) / pairs) * sqrt(in_y) + 1e-30)
         tau = select(tau > -1.0, select(tau < 1.0, tau, 1.0), -1.0)
     rope = float(plan[ROPE]) * ROPE_UNIT
     return tau - rope, zero if plan[ROPE] else zero - 1.0, (zero - tau) - rope

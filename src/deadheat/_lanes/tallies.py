@@ -19,6 +19,8 @@ SIGN = 0
 # What to count in each draw.
 LARGEST = 0
 MAJORITY = 1
+SHIFT = 2
+RULES = {"shift": SHIFT, "largest": LARGEST}
 
 SHARES = 6
 """A draw counts as this many shares, so that two- and three-way ties split into whole numbers."""
@@ -31,7 +33,13 @@ STOPPED = 4
 def winners(
     better: Lanes, equivalent: Lanes, worse: Lanes, rule: int
 ) -> tuple[Lanes, Lanes, Lanes]:
-    """Say where each part is LARGEST (ties included) or has a strict MAJORITY."""
+    """Say where each part is LARGEST, has a strict MAJORITY, or holds the SHIFT.
+
+    The shift is on a side that has half of the weight, and otherwise in the middle. Ties flag both.
+    """
+    if rule == SHIFT:
+        above, below = better - (equivalent + worse), worse - (equivalent + better)
+        return above >= 0.0, select(above > below, above, below) < 0.0, below >= 0.0
     if rule == MAJORITY:
         return better > equivalent + worse, equivalent > better + worse, worse > better + equivalent
     top = select(better > worse, better, worse)

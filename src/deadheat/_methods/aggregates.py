@@ -8,6 +8,9 @@ from .._engine.blocks import spans
 
 LEVEL = 0.95
 _TAIL = (1 - LEVEL) / 2
+_LEAST_FOR_SKEW = 3
+_LEAST_SPREAD = 0.3
+"""Below this deviation of the logarithms, a lognormal is as good as normal."""
 _LEAST_LANES = 128
 """With this many draws, adding row to row is quicker than `cumsum`."""
 
@@ -56,22 +59,52 @@ def ends(low: Array, high: Array) -> tuple[Array, Array]:
     return _quantiles(low.T, _TAIL), _quantiles(high.T, 1 - _TAIL)
 
 
+def skewed_reach(values: Array, n: float) -> float:
+    """Return the upper end for the mean of values that look lognormal, or else minus infinity.
+
+    Such a mean rests on values too rare to have been seen, which no weights on the others can
+    show. This is Zou and Donner's interval, for values that are worth `n` observations.
+    """
+    from scipy.special import chdtri, stdtrit
+
+    if n < _LEAST_FOR_SKEW or values.min() <= 0 or np.std(logs := np.log(values)) < _LEAST_SPREAD:
+        return -np.inf
+    plain, logged = (
+        np.mean(((v - v.mean()) / v.std()) ** 3) for v in (values / values.max(), logs)
+    )
+    if plain <= abs(logged) / 2:
+        return -np.inf
+    variance = logs.var() * n / (n - 1)
+    of_centre = stdtrit(n - 1, 1 - _TAIL) * np.sqrt(variance / n)
+    of_spread = variance / 2 * ((n - 1) / chdtri(n - 1, 1 - _TAIL) - 1)
+    return float(np.exp(min(logs.mean() + variance / 2 + np.hypot(of_centre, of_spread), 700)))
+
+
+def is_sure(leads: Array, variances: Array, n: Array | float, rivals: int) -> Array:
+    """Say which leads, worth `n` observations, are sure if so many rivals share the level equally.
+
+    A lead counts towards its own variance, as it does if the two are equal, so that a few wins in
+    a row prove nothing.
+    """
+    from scipy.special import ndtri
+
+    critical = ndtri(_TAIL / max(rivals, 1)) ** 2
+    sure: Array = leads**2 * (n - 1 - critical) > critical * (n + 1) * variances + 1e-24
+    return sure
+
+
 def places(point: Array, root: Array, own: Array, n: float) -> tuple[Array, Array]:
     """Return the best and the worst place that each algorithm may hold. Greater is better.
 
     The errors of `point` have the covariance `root @ root.T`, with `own` added on its diagonal, and
-    are worth `n` observations. An algorithm's rivals share its level equally. A lead counts towards
-    its own variance, as it does if the two are equal, so that a few wins in a row prove nothing.
+    are worth `n` observations.
     """
-    from scipy.special import ndtri
-
     m = len(point)
-    critical = ndtri(_TAIL / max(m - 1, 1)) ** 2
     root = root - root.mean(axis=0)
     variances, found = (root**2).sum(axis=1) + own, np.empty((2, m), np.int64)
     for part in spans(m, costs.SORTED_VALUES // m):
         leads = point - point[part, None]
         spread = (variances + variances[part, None] - 2 * root[part] @ root.T).clip(0)
-        sure = leads**2 * (n - 1 - critical) > critical * (n + 1) * spread + 1e-24
+        sure = is_sure(leads, spread, n, m - 1)
         found[:, part] = 1 + (sure & (leads > 0)).sum(axis=1), m - (sure & (leads < 0)).sum(axis=1)
     return found[0], found[1]

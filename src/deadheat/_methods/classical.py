@@ -1,4 +1,4 @@
-"""The classical two-sided p-values that the results show for contrast."""
+"""The classical p-values: two-sided for contrast, and the upper tails that many pairs need."""
 
 import functools
 from collections.abc import Iterator
@@ -54,7 +54,7 @@ def _sign_flip_cdf(doubled_ranks: tuple[int, ...]) -> Array:
     return np.cumsum(mass) / 2.0 ** len(doubled_ranks)
 
 
-def signed_rank(z: Array, error: Array) -> Array:
+def signed_rank(z: Array, error: Array, upper: bool = False) -> Array:
     """Return Wilcoxon's p-value for each row, without its zeros and NaNs."""
     sizes = np.abs(z)
     kept = sizes > error
@@ -66,7 +66,7 @@ def signed_rank(z: Array, error: Array) -> Array:
     fewer = np.minimum(positive, total - positive).astype(np.int64)
     for rows, ranks in _alike(np.flatnonzero(n <= _EXACT_UP_TO), doubled):
         p[rows] = np.minimum(1, 2 * _sign_flip_cdf(ranks)[fewer[rows]])
-    return p
+    return np.where(2 * positive > total, p / 2, 1) if upper else p
 
 
 def mean(seen: Observed) -> Array:
@@ -80,6 +80,28 @@ def mean(seen: Observed) -> Array:
     error = np.sqrt(np.where(seen.tied, 1, squares) / (count * (count - 1)))
     p: Array = np.where(seen.tied, centre == 0, 2 * stdtr(count - 1, -np.abs(centre) / error))
     return p
+
+
+def mean_tail(seen: Observed, edges: Array) -> Array:
+    """Return the upper tail of the t-test at each row's edge.
+
+    Student's tail is too thin for a few wins among ties. So where values repeat, it is at least the
+    normal one with the variance taken about the edge, which bounds a test of flipped signs.
+    """
+    from scipy.special import ndtr, stdtr
+
+    excess = seen.values / 2 - edges / 2
+    excess /= np.abs(excess).max(axis=1, keepdims=True, initial=1e-300)
+    weights, count = seen.sizes * seen.shapes, seen.shapes.sum(axis=1)
+    total = (weights * excess).sum(axis=1)
+    about_mean, about_edge = (
+        (weights * seen.sizes * (excess - centre) ** 2).sum(axis=1) + 1e-30
+        for centre in ((total / count)[:, None], 0)
+    )
+    student = stdtr(np.maximum(seen.df, 1), -total / np.sqrt(about_mean * count / (count - 1)))
+    repeats = 1 + np.count_nonzero(np.diff(seen.values) > 0, axis=1) < count
+    tail: Array = np.maximum(student, ndtr(-total / np.sqrt(about_edge)) * (repeats | seen.tied))
+    return tail
 
 
 def sign(wins: Array, losses: Array) -> Array:
@@ -103,7 +125,7 @@ def _rank_sum_cdf(doubled_ranks: tuple[int, ...], chosen: int) -> Array:
     return cdf
 
 
-def rank_sum(both: Array, error: Array) -> Array:
+def rank_sum(both: Array, error: Array, upper: bool = False) -> Array:
     """Return Mann and Whitney's p-value for the samples `both[side, row]`, padded with NaN."""
     n, m = np.count_nonzero(~np.isnan(both), axis=2)
     total, width = n + m, 2 * both.shape[2]
@@ -117,7 +139,7 @@ def rank_sum(both: Array, error: Array) -> Array:
     for rows, key in _alike(np.flatnonzero(total <= _EXACT_UP_TO), doubled, np.minimum(n, m)):
         cdf = _rank_sum_cdf(key[:-1], key[-1])
         p[rows] = np.minimum(1, 2 * np.minimum(cdf[own[rows]], 1 - cdf[own[rows] - 1]))
-    return p
+    return np.where(first > n * (total + 1), p / 2, 1) if upper else p
 
 
 @functools.cache

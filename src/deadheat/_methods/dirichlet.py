@@ -1,4 +1,4 @@
-"""Exact probabilities for a three-part Dirichlet: which part is largest, and which exceed ½."""
+"""Exact probabilities for a three-part Dirichlet: where the shift is, and which part leads."""
 
 import numpy as np
 
@@ -62,3 +62,10 @@ def majority(shapes: Array, split: Array) -> Array:
     return np.where(
         split[:, None], sides, _exceeds(shapes, shapes[:, [1, 0, 1]] + shapes[:, [2, 2, 0]])
     )
+
+
+def shift(shapes: Array, split: Array) -> Array:
+    """Return the probability that each side exceeds ½, and between them that neither does."""
+    ties = np.where(split, 0, shapes[:, 1])[:, None]
+    better, worse = _exceeds(shapes[:, ::2], ties + shapes[:, ::-2]).T
+    return np.column_stack([better, np.maximum(1 - (better + worse), 0) * ~split, worse])

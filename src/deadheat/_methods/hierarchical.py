@@ -12,6 +12,7 @@ from .._engine.blocks import spans
 from .._engine.execution import Execution, load_kernels
 from .._engine.threads import Work, run
 from .._lanes import WIDTH
+from .._lanes.tallies import RULES, winners
 from . import diagnostics
 from .student import Moments, student_masses
 
@@ -176,12 +177,20 @@ class Fit(NamedTuple):
     """Rows: posterior mean, lower and upper end."""
 
 
-def fit(model: Model, execution: Execution, chains: int, length: int, data_sets: int) -> Fit:
+def outcomes(theta: Array, rule: str) -> Array:
+    """Return the share that each outcome has of each draw in `theta[..., part]`."""
+    won = np.stack(winners(theta[..., 0], theta[..., 1], theta[..., 2], RULES[rule]), axis=-1)
+    shares: Array = won / won.sum(axis=-1, keepdims=True)
+    return shares
+
+
+def fit(
+    model: Model, execution: Execution, chains: int, length: int, data_sets: int, rule: str
+) -> Fit:
     """Run the chains, and summarise them."""
     tops, draws = model.sample(execution, chains, length)
     theta = model.theta(tops)
-    won = theta == theta.max(axis=2, keepdims=True)
-    shares = won / won.sum(axis=2, keepdims=True)
+    shares = outcomes(theta, rule)
     flat = shares.reshape(-1, 3)
     weights = model.tail_weights(tops[..., 2].ravel())
     moved = [(flat * w[:, None]).sum(axis=0) for w in weights]

@@ -18,10 +18,9 @@ from .._engine.sweep import Group
 from .._inputs.batch import Rows
 from .._inputs.operands import read_rope
 from .._inputs.scores import PairedScores
-from .._lanes import WIDTH, series
+from .._lanes import WIDTH, cumulants, series
 from .._lanes import kendall as layout
 from .._lanes.tallies import SIGN
-from .._lanes.verdicts import ties_force
 from . import ties
 
 _Orders: TypeAlias = tuple[tuple[Array, Array], tuple[Array, Array], Array]
@@ -90,15 +89,11 @@ class Concordance(Expanding):
         return ropes
 
     def _cases(self, backend: ModuleType, rows: Rows, cases: Array, extra: Array) -> None:
-        self._write(backend, self._orders(rows), self._ropes(rows), cases, extra)
-
-    def _write(
-        self, backend: ModuleType, orders: _Orders, ropes: Array, cases: Array, extra: Array
-    ) -> None:
-        (x, y, sizes), width = orders, self.scores.width
+        (x, y, sizes), ropes, width = self._orders(rows), self._ropes(rows), self.scores.width
         tree = aligned((width // (WIDTH - 1) + 8, WIDTH), np.uint32)
         ranked, scratch = (*x, _dense_ranks(*y), sizes, ropes), np.empty((4, width), np.int32)
-        backend.kendall(ranked, self.settings.strength, (tree, scratch), cases, extra)
+        kind = self.settings.strength, self._CORRECTED
+        backend.kendall(ranked, kind, (tree, scratch), cases, extra)
 
     def _plan(self, backend: ModuleType, rows: Rows, place: int) -> Iterator[Group]:
         first, second, sizes = self._orders(rows)
@@ -128,11 +123,6 @@ class Concordance(Expanding):
         pairs = total * (total + 1)
         result: Array = (counts[:, 0] + self.settings.place * (pairs - sizes * (sizes + 1))) / pairs
         return result
-
-    def forced_by_ties(self, counts: Array, sizes: Array) -> Array:
-        """Say which rows' ties alone keep τ in the rope."""
-        forced: Array = ties_force(counts.T, sizes, self._ropes(slice(None)))
-        return forced
 
     def _stretch(self, extra: Array, sizes: Array) -> tuple[Array | float, Array | float]:
         """Return what the series' τ is divided by, and the roughness that this adds."""
@@ -168,14 +158,6 @@ class Concordance(Expanding):
         return out.clip(-1, 1)
 
 
-def _tie_sums(starts: Array, sizes: Array) -> tuple[Array, Array]:
-    """Return the sums of the squared and of the cubed sizes of the ties in each row's values."""
-    places = np.arange(starts.shape[1])
-    earlier = places - np.maximum.accumulate(np.where(starts, places, 0), axis=1)
-    pairs, triples = earlier.sum(axis=1), (earlier * earlier).sum(axis=1)
-    return sizes + 2 * pairs, sizes + 3 * (pairs + triples)
-
-
 @dataclass(frozen=True)
 class CorrectedConcordance(Concordance):
     """A sweep whose samples are τ-b: τ over the geometric mean of each side's untied weight.
@@ -184,42 +166,11 @@ class CorrectedConcordance(Concordance):
     change, so rows with heavy ties near the rope's edge are sampled.
     """
 
-    _EXTRA: ClassVar[tuple[int, ...]] = (7,)
-    """The counts, and then the spread of the rope's edge in millionths of the spread of τ."""
     _CORRECTED: ClassVar[bool] = True
 
-    def _ceiling(self, squares: Array, cubes: Array, sizes: Array) -> tuple[Array, Array]:
-        """Return the divisor, and a bound on its relative deviation, from ties `[side, row]`."""
-        n, total = sizes.astype(np.float64), sizes + self.settings.strength
-        untied = 1 - (squares + n) / (total * (total + 1))
-        tied = squares / n**2
-        variance = 4 * np.maximum(cubes / n**3 - tied**2, 0) / n + 2 * tied * (1 - tied) / n**2
-        return np.sqrt(untied.prod(axis=0)), (np.sqrt(variance) / untied).mean(axis=0)
-
     def _stretch(self, extra: Array, sizes: Array) -> tuple[Array, Array]:
-        ceiling, deviation = self._ceiling(extra[:, 1:3].T, extra[:, 3:5].T, sizes)
-        return ceiling, deviation * np.sqrt(sizes)
-
-    def _cases(self, backend: ModuleType, rows: Rows, cases: Array, extra: Array) -> None:
-        x, y, sizes = orders = self._orders(rows)
-        squares, cubes = np.swapaxes([_tie_sums(side[1], sizes) for side in (x, y)], 0, 1)
-        ceiling, deviation = self._ceiling(squares, cubes, sizes)
-        ropes, counts = self._ropes(rows) * ceiling, np.empty((len(sizes), 6), np.int64)
-        self._write(backend, orders, ropes, cases, counts)
-        spread = np.sqrt(cases[:, 1, series.VARIANCE] + 1e-9) / sizes
-        extra[:, :6], extra[:, 6] = counts, np.minimum(ropes * deviation / spread, 1e3) * 1e6
-
-    def expand(self, keep_cases: bool = False) -> tuple[Array, Array]:
-        """Expand as for τ, and widen each error."""
-        from scipy.special import ndtr, ndtri
-
-        out, extra = super().expand(keep_cases)
-        if not keep_cases:
-            ratio = extra[:, 6, None, None] / 1e6
-            z = np.abs(ndtri(out[..., 0:3:2].astype(np.float64).clip(1e-9, 1 - 1e-9)))
-            moved = ndtr(-z / (1 + ratio)) - ndtr(-z) + ratio * np.exp(-z * z / 2) * 0.1
-            out[..., series.ERROR] = np.minimum(out[..., series.ERROR] + moved.sum(axis=2), 1)
-        return out, extra
+        divisor, deviation = cumulants.ceiling(extra.T, sizes * 1.0, self.settings.strength)
+        return divisor, deviation * np.sqrt(sizes)
 
     def mean(self, counts: Array, sizes: Array) -> Array:
         """Return τ-b from the posterior means of its three sums."""

@@ -170,7 +170,7 @@ class Means(Expanding):
                     (shapes * each).sum(1) for each in cumulants.terms(excess - mean[:, None], 0)
                 )
                 cumulants.write_linear(case, at, tuple(sums), mean, n)
-            case[series.KIND] = series.NESTED + (ropes == 0)
+            case[series.SPLIT] = ropes == 0
 
     def _weights(self, group: Group) -> Weights:
         keys, strength, shapes, lengths = super()._weights(group)

@@ -37,10 +37,11 @@ def shapes(counts: Array, strength: float, place: int) -> tuple[Array, Array]:
     return counts[:, :3] + strength * (np.arange(3) == 1 - place), counts[:, 3] == 1
 
 
-def largest(counts: Array, strength: float, place: int) -> Array:
+def probabilities(counts: Array, strength: float, place: int, rule: str) -> Array:
     """Integrate once for each distinct row of counts. They are below 2**20, so they pack."""
+    integral = dirichlet.shift if rule == "shift" else dirichlet.largest
     if len(counts) == 1:
-        return dirichlet.largest(*shapes(counts, strength, place))
+        return integral(*shapes(counts, strength, place))
     packed = counts @ (1 << np.array([0, 20, 40, 60]))
     _, distinct, spread = np.unique(packed, return_index=True, return_inverse=True)
-    return dirichlet.largest(*shapes(counts[distinct], strength, place))[spread]
+    return integral(*shapes(counts[distinct], strength, place))[spread]

@@ -17,9 +17,9 @@ from .._engine.sweep import Group
 from .._inputs.batch import Rows
 from .._inputs.scores import PairedScores, UnpairedScores
 from .._lanes import staircase as layout
-from .._lanes.cumulants import TILE
+from .._lanes.cumulants import TILE, TILE_ROWS
 from .._lanes.staircase import CORNERS, END, LOWER, UPPER
-from .._lanes.tallies import SIGN
+from .._lanes.tallies import SHIFT, SIGN
 from .._lanes.variates import ORIGIN
 
 
@@ -134,9 +134,12 @@ class Staircases(Expanding):
         else:
             edges, find = _unpaired_edges(scores, rows, oriented=False), backend.unpaired
         reaches, prefix = np.empty((sides, 2, width), np.int32), np.empty((sides, width + 1, 2))
-        find(
-            edges[:4], self.settings.strength, (reaches, prefix, np.empty((9, TILE))), cases, extra
-        )
+        scratch = reaches, prefix, np.empty((TILE_ROWS, TILE))
+        find(edges[:4], self.settings.strength, scratch, cases, extra)
+
+    def wants_series(self) -> bool:
+        """Say whether the settings allow a series, which only the shift has."""
+        return self.settings.rule == SHIFT and super().wants_series()
 
     def _plan(self, backend: ModuleType, rows: Rows, place: int) -> Iterator[Group]:
         scores, sides, width = self.scores, self._sides, self.scores.width

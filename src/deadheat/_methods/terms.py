@@ -121,4 +121,7 @@ def unpaired(scores: UnpairedScores, rows: Rows) -> Observed:
         z = sign * ((means[0] - means[1])[:, None] + np.hstack(list(influence))) * unit
     values, shapes = _merged(z.clip(-(2.0**1021), 2.0**1021))
     tied = values.max(axis=1) / 2 - values[:, 0] / 2 <= np.fmax.reduce(error, axis=(0, 2))
+    # An unseen score would join the smaller sample, where it has the most influence.
+    with np.errstate(over="ignore"):
+        ends = (ends * (n.sum(axis=0) / n.min(axis=0))[:, None]).clip(-(2.0**1021), 2.0**1021)
     return Observed(values, np.ones(values.shape), shapes, ends, df, tied)

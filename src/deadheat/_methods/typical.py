@@ -9,6 +9,7 @@ from .._engine import costs
 from .._engine.blocks import chunks, spans
 from .._inputs.operands import Operand
 from .._inputs.scores import PairedScores, UnpairedScores
+from .._lanes.tallies import SHIFT
 from .staircase import Staircases
 
 _ORDER_STATISTICS = 128
@@ -41,17 +42,27 @@ def _thinned(ordered: Array) -> Array:
     return np.take_along_axis(ordered, np.rint(last * steps).astype(np.int64), axis=1)
 
 
+def _candidates(x: Array, y: Array | None) -> Array:
+    """Return each row's pairwise averages, or its differences from `y`, in order."""
+    own = _thinned(np.sort(x))
+    first, second = (own / 2, own / 2) if y is None else (own, -_thinned(np.sort(y)))
+    return np.sort((first[:, :, None] + second[:, None]).reshape(len(x), -1))
+
+
+def shifts(x: Array, y: Array | None) -> Array:
+    """Return Hodges and Lehmann's estimate for rows of differences, or for two samples."""
+    parts = spans(len(x), costs.BATCH_VALUES // _ORDER_STATISTICS**2)
+    grids = (_candidates(x[rows], None if y is None else y[rows]) for rows in parts)
+    return np.concatenate([np.median(grid, axis=1) for grid in grids])
+
+
 def _lower_ends(like: Staircases, x: Array, y: Array | None, level: float) -> Array:
     """Bisect for the largest shift that `x` surely still beats.
 
     Half of the prior's weight leans against it, which makes up for the posterior's narrowness.
     """
-    settings, own = (
-        replace(like.settings, strength=like.settings.strength / 2),
-        _thinned(np.sort(x)),
-    )
-    first, second = (own / 2, own / 2) if y is None else (own, -_thinned(np.sort(y)))
-    grid = np.sort((first[:, :, None] + second[:, None]).reshape(len(x), -1))
+    settings = replace(like.settings, strength=like.settings.strength / 2, rule=SHIFT)
+    grid = _candidates(x, y)
     # Test just below a candidate, halfway to the next lower one, so that nothing ties.
     lower = np.hstack([grid[:, :1] - np.abs(grid).max(axis=1, keepdims=True) - 1, grid[:, :-1]])
     shifts = (grid + np.maximum.accumulate(np.where(lower < grid, lower, -np.inf), axis=1)) / 2

@@ -11,9 +11,12 @@ from .._lanes.verdicts import UNDECIDED as UNDECIDED
 from .._lanes.verdicts import WORSE as WORSE
 from .._lanes.verdicts import code_of
 
-VERDICTS = np.array(["better", "equivalent", "worse", *["undecided"] * 4])
-BY_PRIOR, BY_MEAN, BY_FAILURES = range(4, 7)
-"""The codes of verdicts that were withheld, which read as "undecided" too."""
+VERDICTS = np.array(["better", "equivalent", "worse", *["undecided"] * 7])
+BY_PRIOR, BY_MEAN, UNSUPPORTED, BY_FAILURES, BY_MANY, BY_OVERLAP = range(4, 10)
+"""The codes of verdicts that were withheld, which read as "undecided" too.
+
+The mean surely contradicts one that is withheld BY_MEAN, and only fails to back one UNSUPPORTED.
+"""
 
 
 def verdict_codes(probabilities: Array, threshold: float) -> Array:

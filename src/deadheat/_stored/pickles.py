@@ -84,11 +84,14 @@ def _pairs(state: State) -> Any:
     old = vars(state["_pairs"])
     suite, draws = old["suite"], old["draws"]
     vars(suite).pop("aliases", None)
+    # Every gap counted as a failure in its verdicts, and none in its ranking.
+    vars(suite).update(failed=suite.lacking, unlisted=suite.lacking)
     if "_expanded" not in state and state["draws"]:  # It always sampled.
         draws = state["draws"]
     test = TESTS[old["test"]](
         rope=old["rope"],
         threshold=old["threshold"],
+        rule="largest",
         overlap=old.get("overlap", old["rho"]),
         draws=draws,
         running=Repeatable(old["seed"], old["workers"], old["backend"]),
@@ -113,13 +116,15 @@ def _pairs(state: State) -> Any:
 def _compare(state: State) -> State:
     from .._base.progress import silent
 
-    state = _adding(relative=False, missing="omit")(state)
+    state = _adding(
+        relative=False, missing="omit", rule="largest", simultaneous=False, _found_shifts=[]
+    )(state)
     pairs = state["_pairs"] = _pairs(state)
     if "withheld" not in (table := state["_table"]):
         withheld = table["prior_dependent"].map({True: "prior", False: ""})
         state["_table"] = table.assign(**pairs.sizes(silent), withheld=withheld)
     if ranking := state.get("_ranking"):
-        today = pairs.test.design(pairs.suite).rank().table.set_index("algorithm")
+        today = pairs.design.rank().table.set_index("algorithm")
         later = today[[name for name in today if name not in ranking.table]]
         state["_ranking"] = ranking._replace(table=ranking.table.join(later, on="algorithm"))
     return {key: value for key, value in state.items() if key not in ("_codes", "_expanded")}
@@ -136,5 +141,6 @@ _UNNUMBERED: dict[str, Callable[[State], State]] = {
     "RaceSearchCV": _adding(bounds=None, guarantee="auto"),
     "Results": _results,
     "SampledResult": _adding(_answers=None, _extra=None),
+    "TypicalResult": _adding(rule="largest"),
     "SelectionResult": _adding(guarantee="measured", warnings=()),
 }

@@ -24,7 +24,7 @@ def _concordance(x: Array, y: Array, weights: Array) -> Array:
 
 
 def kendall(
-    rows: cumulants.Ranked, strength: float, scratch: object, cases: Array, counts: Array
+    rows: cumulants.Ranked, kind: tuple[float, bool], scratch: object, cases: Array, counts: Array
 ) -> None:
     """Write each row's cases, and its counts: see `cumulants.Ranked`."""
     orders, starts, ranks, sizes, ropes = rows
@@ -46,6 +46,5 @@ def kendall(
         product = _concordance(x, y, rounded) - totals * (rounded.sum() / n)
         bends[row, :n] = product * (4 * step / n**4)
     n = sizes.astype(np.float64)
-    tau, untied = counts[:, 0] / n**2, 1 - (counts[:, 1] + counts[:, 2] - counts[:, 5]) / n**2
     sums = sums_of(influences, bends, n)
-    cumulants.write_kendall(cases.transpose(1, 2, 0), sums, tau, untied, ropes, n, strength)
+    cumulants.write_kendall(cases.transpose(1, 2, 0), sums, counts.T, ropes, n, kind)

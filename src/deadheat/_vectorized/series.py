@@ -7,7 +7,7 @@ import numpy as np
 
 from .._base.aliases import Array
 from .._lanes import cumulants, series
-from .._lanes.cumulants import DIRECTIONS, Sums
+from .._lanes.cumulants import Sums
 from .._lanes.staircase import SortedRows
 
 
@@ -46,28 +46,23 @@ class _Sample:
         self.unit = factor / (self.n * m)[:, None]
         self.influences = (counts - (self.shares * m)[..., None]) * self.unit * self.present
 
-    def along(self, a: float, b: float) -> tuple[Array, Array]:
+    def along(self, a: Array, b: Array) -> tuple[Array, Array]:
         """Return the influences on a contest, and their prefix sums."""
-        influence = a * self.influences[0] + b * self.influences[1]
+        influence = a[:, None] * self.influences[0] + b[:, None] * self.influences[1]
         prefix = np.zeros((len(influence), influence.shape[1] + 1))
         np.cumsum(influence, axis=1, out=prefix[:, 1:])
         return influence, prefix
 
-    def sums(self, a: float, b: float, influence: Array, prefix: Array) -> Sums:
+    def sums(self, a: Array, b: Array, influence: Array, prefix: Array) -> Sums:
         """Return a contest's sums, given the other sample's prefix sums."""
         rows = np.arange(len(prefix))[:, None]
-        bend = (b * prefix[rows, self.lower] - a * prefix[rows, self.upper]) * self.unit
-        return sums_of(influence, bend * self.present, self.n)
+        bend = b[:, None] * prefix[rows, self.lower] - a[:, None] * prefix[rows, self.upper]
+        return sums_of(influence, bend * self.unit * self.present, self.n)
 
 
 def _finish(cases: Array, rows: SortedRows, sides: Array) -> None:
     edges, others, sizes, ropes = rows
-    cases[..., series.KIND] = series.THREE_PARTS
-    split = cases[ropes == 0]
-    split[..., series.KIND] = series.NO_ROPE
-    split[..., : series.SIDES] = np.tile(split[..., series.SIDES : series.JOINT], 2)
-    split[..., [series.WORSE + series.MEAN, series.WORSE + series.THIRD]] *= -1
-    cases[ropes == 0] = split
+    cases[..., series.SPLIT] = ropes[:, None] == 0
     n, m = sizes[..., None]
     low, high = np.nansum(edges / n, axis=2) + np.nansum(others / m, axis=2)
     sides[:] = (low > 0).astype(np.int8) - (high < 0)
@@ -78,8 +73,9 @@ def paired(rows: SortedRows, strength: float, scratch: object, cases: Array, sid
     edges, _, sizes, ropes = rows
     sample, every = _Sample(edges, edges, sizes, 2), np.arange(len(ropes))
     ends = [((edges[0] <= at).sum(1), (edges[1] < -at).sum(1)) for at in (0, ropes[:, None])]
-    for k, direction in enumerate(DIRECTIONS):
-        a, b, _ = direction
+    split = 1.0 * (ropes == 0)
+    for k in range(2):
+        a, b, _ = cumulants.direction(k, split)
         influence, prefix = sample.along(a, b)
         own, beside = (
             (sample.n - high, low, b * prefix[every, low] - a * prefix[every, high])
@@ -87,7 +83,7 @@ def paired(rows: SortedRows, strength: float, scratch: object, cases: Array, sid
         )
         sums, out = sample.sums(a, b, influence, prefix), cases.transpose(1, 2, 0)
         shares = sample.shares[0], sample.shares[1]
-        cumulants.write_paired(out, k, direction, sums, shares, (own, beside), sample.n, strength)
+        cumulants.write_paired(out, k, split, sums, shares, (own, beside), sample.n, strength)
     _finish(cases, rows, sides)
 
 
@@ -95,12 +91,13 @@ def unpaired(
     rows: SortedRows, strength: float, scratch: object, cases: Array, sides: Array
 ) -> None:
     """Write each rank-sum row's cases, and the side of its difference of means."""
-    edges, others, sizes, _ = rows
+    edges, others, sizes, ropes = rows
     first, second = _Sample(edges, others, sizes, 1), _Sample(others, edges, sizes[::-1], 1)
-    for k, direction in enumerate(DIRECTIONS):
-        a, b, _ = direction
+    split = 1.0 * (ropes == 0)
+    for k in range(2):
+        a, b, _ = cumulants.direction(k, split)
         (ours, our_prefix), (theirs, their_prefix) = first.along(a, b), second.along(a, b)
         sums = first.sums(a, b, ours, their_prefix), second.sums(a, b, theirs, our_prefix)
         out, shares = cases.transpose(1, 2, 0), (first.shares[0], first.shares[1])
-        cumulants.write_unpaired(out, k, direction, sums, shares, (first.n, second.n), strength)
+        cumulants.write_unpaired(out, k, split, sums, shares, (first.n, second.n), strength)
     _finish(cases, rows, sides)

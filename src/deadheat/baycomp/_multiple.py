@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
 import numpy as np
 
-from .._base.aliases import Array, Values
+from .._base.aliases import Array, Rule, Values
 from .._engine.execution import Execution
 from .._inputs import options
 from .._inputs.options import correlation
@@ -19,6 +19,7 @@ from ._shared import Names, check_axes, chosen, folds, reported
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_RULE: Rule = "largest"
 _NO_PRIOR = 1e-9  # stands in for a prior of strength 0
 
 
@@ -73,7 +74,7 @@ class Posterior:
         """Draw the posterior on the simplex."""
         from ..plots._posterior import simplex
 
-        ax = simplex(self.sample, self._three(), chosen(names, self.names), None)
+        ax = simplex(self.sample, self._three(), chosen(names, self.names), _RULE, None)
         return cast("Figure", ax.figure)
 
     def plot_histogram(self, names: Names = None) -> "Figure":
@@ -164,6 +165,7 @@ class SignTest(Test):
             x,
             y,
             rope=rope,
+            rule=_RULE,
             prior_strength=strength or _NO_PRIOR,
             prior_at=at,
             rng=_seed(random_state),
@@ -187,7 +189,13 @@ class SignedRankTest(Test):
         check_axes(x, y, 1)
         draws = options.whole("nsamples", nsamples, 1, options.MAX_DRAWS)
         result = signed_rank_test(
-            x, y, rope=rope, prior_strength=prior or _NO_PRIOR, draws=draws, rng=_seed(random_state)
+            x,
+            y,
+            rope=rope,
+            rule=_RULE,
+            prior_strength=prior or _NO_PRIOR,
+            draws=draws,
+            rng=_seed(random_state),
         )
         return Posterior._of(result, draws)
 
@@ -231,7 +239,7 @@ class HierarchicalTest(Test):
         draws = options.whole("nsamples", nsamples, 8, 10**6) * options.whole(
             "chains", chains, 1, 1000
         )
-        result = _hierarchical.fit(scores, labels, rho, draws, chains, execution, hyperprior)
+        result = _hierarchical.fit(scores, labels, rho, draws, chains, execution, hyperprior, _RULE)
         return Posterior._of(result, draws)
 
 

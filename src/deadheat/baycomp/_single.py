@@ -89,7 +89,18 @@ def _single(
 
 
 class CorrelatedTTest:
-    """The correlated t-test on `runs` repetitions of cross-validation."""
+    """The correlated t-test on `runs` repetitions of cross-validation.
+
+    A subclass of your own overrides `compute_statistics`.
+    """
+
+    @classmethod
+    def _posterior(cls, x: Values, y: Values, rope: float, runs: int, **kept: Any) -> Posterior:
+        owner = next(kind for kind in cls.__mro__ if "compute_statistics" in vars(kind))
+        if owner is CorrelatedTTest:
+            return _single(x, y, rope, runs, **kept)
+        means = float(np.mean(x)), float(np.mean(y))
+        return Posterior(*cls.compute_statistics(x, y, runs), rope, *means, **kept)
 
     def __new__(
         cls,
@@ -102,7 +113,7 @@ class CorrelatedTTest:
         nsamples: int = 50_000,
     ) -> Any:
         """Return the posterior of the mean of `y - x`."""
-        return _single(x, y, rope, runs, names, nsamples)
+        return cls._posterior(x, y, rope, runs, names=names, nsamples=nsamples)
 
     @classmethod
     def compute_statistics(cls, x: Values, y: Values, runs: int = 1) -> tuple[float, float, int]:
@@ -113,19 +124,19 @@ class CorrelatedTTest:
     @classmethod
     def sample(cls, x: Values, y: Values, runs: int = 1, *, nsamples: int = 50_000) -> Array:
         """Return draws of the mean of `y - x`."""
-        return _single(x, y, 0, runs, None, nsamples).sample
+        return cls._posterior(x, y, 0, runs, nsamples=nsamples).sample
 
     @classmethod
     def probs(cls, x: Values, y: Values, rope: float = 0, runs: int = 1) -> tuple[float, ...]:
         """Return `(p_left, p_rope, p_right)`, or `(p_left, p_right)` if the rope is 0."""
-        return _single(x, y, rope, runs).probs()
+        return cls._posterior(x, y, rope, runs).probs()
 
     @classmethod
     def plot(
         cls, x: Values, y: Values, rope: float = 0, runs: int = 1, *, names: Names = None
     ) -> "Figure":
         """Draw the posterior density with the rope."""
-        return _single(x, y, rope, runs).plot(names)
+        return cls._posterior(x, y, rope, runs).plot(names)
 
 
 def two_on_single(

@@ -20,9 +20,12 @@ if TYPE_CHECKING:
 
 # Copied, to keep --help quick.
 _TESTS = "signed-rank", "sign", "hierarchical", "correlated-t", "mean", "rank-sum"
+_STATUS = {"fail": 1, "inconclusive": 3}
 _COMPARING = (
     "relative",
     "test",
+    "rule",
+    "simultaneous",
     "baseline",
     "only_datasets",
     "folds",
@@ -42,7 +45,7 @@ def register(commands: _output.Commands) -> argparse.ArgumentParser:
         description="Say for each pair of algorithms whether one is better, or both are "
         "practically equivalent, or the scores cannot tell.",
         usage="deadheat compare FILE [FILE ...] --rope R [options]",
-        epilog="Exit status: 0, 1 if --require-not-worse fails, 2 for bad input.",
+        epilog="Exit status: 0, 1 if a gate fails, 2 for bad input, 3 if a gate is inconclusive.",
     )
     group = parser.add_argument_group("comparing")
     add = group.add_argument
@@ -55,20 +58,39 @@ def register(commands: _output.Commands) -> argparse.ArgumentParser:
         help="differences up to R do not matter; in the scores' unit, such as 0.01, or relative, "
         "such as 5%%; with several metrics, METRIC=R for each",
     )
-    add("--relative", action="store_true", help="compare ratios, so that a rope of 0.05 is 5%%")
+    add(
+        "--relative",
+        action=argparse.BooleanOptionalAction,
+        help="compare ratios, so that a rope of 0.05 is 5%%; or keep a rope that "
+        "exceeds most scores",
+    )
     add(
         "--missing",
         type=_metrics.missing,
         action="append",
         default=[],
-        metavar="omit|worst|NUMBER",
-        help="what a failed run scores (default: omit, and withhold verdicts that it could undo)",
+        metavar="omit|worst|common|NUMBER",
+        help="what a failed run scores (default: omit, and withhold verdicts that it could undo); "
+        "common uses only what every algorithm has",
     )
     add(
         "--test",
         choices=_TESTS,
         help="default: signed-rank; mean for clusters or scores such as 0 and 1; for one data set, "
         "correlated-t on folds and rank-sum on unpaired runs",
+    )
+    add(
+        "--rule",
+        choices=("shift", "largest"),
+        default="shift",
+        help="judge the typical difference against the rope (default), or the largest of three "
+        "shares as the published tests do",
+    )
+    add(
+        "--simultaneous",
+        action=argparse.BooleanOptionalAction,
+        default=True,
+        help="let the winners hold together (default), or judge pair by pair",
     )
     _reading.add_direction_flags(group)
     add(
@@ -91,10 +113,22 @@ def register(commands: _output.Commands) -> argparse.ArgumentParser:
         action="append",
         default=[],
         metavar="NAME",
-        help="exit with 1 unless NAME is shown to be better than the baseline or equivalent to "
-        "it; may be repeated",
+        help="a gate: exit with 1 if NAME is shown to be worse than the baseline, and with 3 "
+        "unless it is shown not to be; may be repeated",
     )
-    add("--each", action="store_true", help="require that on every data set, from its own runs")
+    add(
+        "--each",
+        action=argparse.BooleanOptionalAction,
+        help="gate every data set on its own runs (default for timings), or the suite as a whole",
+    )
+    add(
+        "--rope-for",
+        type=_metrics.rope_for,
+        action="append",
+        default=[],
+        metavar="PATTERN=R",
+        help="the gate's rope for a group, or for the data sets that match; may be repeated",
+    )
     add(
         "--only-dataset",
         action="append",
@@ -134,8 +168,9 @@ def register(commands: _output.Commands) -> argparse.ArgumentParser:
 
 def _check_gates(arguments: argparse.Namespace, algorithms: list[str] | None = None) -> None:
     """Refuse a gate that could not be judged, before the work."""
-    if arguments.each and not arguments.require_not_worse:
-        raise ValueError("--each applies to a gate. Add --require-not-worse NAME.")
+    for flag, given in ("--each", arguments.each is not None), ("--rope-for", arguments.rope_for):
+        if given and not arguments.require_not_worse:
+            raise ValueError(f"{flag} applies to a gate. Add --require-not-worse NAME.")
     for name in arguments.require_not_worse:
         if arguments.baseline is None:
             raise ValueError("--require-not-worse needs --baseline NAME to compare with.")
@@ -212,7 +247,7 @@ def _plan_blocks(plan: "PlanResult", label: str) -> list[Block]:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    """Read, compare, write the reports, print, and return 1 if a gate fails."""
+    """Read, compare, write the reports, print, and return the gates' exit status."""
     from ..report import _files
     from ..report._reported import document
     from ..workflows._compare import MetricsResult, gate, with_flips
@@ -231,8 +266,8 @@ def run(arguments: argparse.Namespace) -> int:
         def report(format: str) -> Document:
             return document(found, format, progress=progress, leaderboard=board)
 
-        names, each = arguments.require_not_worse, arguments.each
-        gates = {m: [gate(result, name, each) for name in names] for m, result in results.items()}
+        names, how = arguments.require_not_worse, (arguments.each, dict(arguments.rope_for))
+        gates = {m: [gate(result, name, *how) for name in names] for m, result in results.items()}
         plans = {
             m: [result.plan(*pair) for pair in arguments.plan] for m, result in results.items()
         }
@@ -244,14 +279,14 @@ def run(arguments: argparse.Namespace) -> int:
         if arguments.json:
             data = {
                 m: with_flips(result, progress, board)
-                | {"gates": [own._asdict() for own in gates[m]]}
+                | {"gates": [own._asdict() | {"passed": own.outcome == "pass"} for own in gates[m]]}
                 | ({"plans": [plan.to_dict() for plan in plans[m]]} if arguments.plan else {})
                 for m, result in results.items()
             }
         else:
             shown = report("text")
 
-    said = [(label[m] + own.sentence, own.passed) for m in results for own in gates[m]]
+    said = [(label[m] + own.sentence, own.outcome) for m in results for own in gates[m]]
     if arguments.json:
         _output.print_json(data.get("") or found.to_dict() | {"results": data})
     else:
@@ -263,7 +298,7 @@ def run(arguments: argparse.Namespace) -> int:
     for metric, result in results.items():
         for text in result.warnings:
             say(f"warning: {label[metric]}{text}")
-    failed = [text for text, passed in said if not passed]
-    for text in failed if arguments.json else ():
-        say(text)
-    return int(bool(failed))
+    for text, outcome in said:
+        if arguments.json and outcome != "pass":
+            say(text)
+    return min((_STATUS[outcome] for _, outcome in said if outcome != "pass"), default=0)

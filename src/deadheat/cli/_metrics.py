@@ -18,10 +18,12 @@ def _number(text: str) -> float:
 
 
 def _missing(text: str) -> float | str:
-    if text in ("omit", "worst"):
+    if text in ("omit", "worst", "common"):
         return text
     if not math.isfinite(score := _number(text)):
-        raise argparse.ArgumentTypeError(f"must be omit, worst or a finite number, not {text!r}")
+        raise argparse.ArgumentTypeError(
+            f"must be omit, worst, common or a finite number, not {text!r}"
+        )
     return score
 
 
@@ -37,6 +39,13 @@ def _for_a_metric(parse: Callable[[str], Any]) -> Callable[[str], tuple[str, Any
 
 
 rope, missing, direction = map(_for_a_metric, (_output.rope, _missing, _direction))
+
+
+def rope_for(text: str) -> tuple[str, Any]:
+    """Read `PATTERN=R`."""
+    if not text.rpartition("=")[0]:
+        raise argparse.ArgumentTypeError(f"must be PATTERN=R, such as io=30%, not {text!r}")
+    return rope(text)
 
 
 def spread(flag: str, given: list[tuple[str, Any]], metrics: list[str], default: Any) -> list[Any]:

@@ -25,6 +25,8 @@ def as_flag(name: str, value: object) -> str:
     flag = f"--{_FLAGS.get(name, name).replace('_', '-')}"
     if value is None or value is True:
         return flag
+    if value is False:
+        return f"--no-{flag[2:]}"
     return f"{flag} {'NAME' if value is ... else shlex.quote(str(value))}"
 
 

@@ -15,13 +15,14 @@ _CORNERS = np.array([[0, 0], [0.5, 3**0.5 / 2], [1, 0]])
 
 
 def simplex(
-    theta: Array, probabilities: Array, names: tuple[str, str], ax: "Axes | None"
+    theta: Array, probabilities: Array, names: tuple[str, str], rule: str, ax: "Axes | None"
 ) -> "Axes":
-    """Draw the density of `theta[draw, part]` over the regions where each part is the largest."""
+    """Draw the density of `theta[draw, part]` over the regions that the rule gives each outcome."""
     ax = axes(ax, (5.2, 4.8))
+    meeting = (_CORNERS[::2] if rule == "shift" else _CORNERS).mean(axis=0)
     for k, (corner, words) in enumerate(zip(_CORNERS, outcomes(names), strict=True)):
         left, right = (corner + np.delete(_CORNERS, k, axis=0)) / 2
-        region = np.array([corner, left, _CORNERS.mean(axis=0), right]).T
+        region = np.array([corner, left, meeting, right]).T
         ax.fill(*region, facecolor=(COLOURS[k], 0.12), linewidth=0)
         ax.fill(*region, fill=False, edgecolor="0.35", linewidth=0.8, zorder=3)
         ax.text(

@@ -13,9 +13,17 @@ from .._engine import sampling
 from .._engine.execution import Execution
 from .._inputs import options
 from .._inputs.batch import Batch
-from .._inputs.scores import PairedScores, Scores
-from .._methods import mean
-from .._methods.verdicts import BY_MEAN, UNDECIDED, VERDICTS, robust_codes, verdict_codes
+from .._inputs.scores import PairedScores, Scores, UnpairedScores
+from .._methods import mean, support
+from .._methods.verdicts import (
+    BY_MEAN,
+    EQUIVALENT,
+    UNDECIDED,
+    UNSUPPORTED,
+    VERDICTS,
+    robust_codes,
+    verdict_codes,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -117,6 +125,10 @@ class ComparisonResult(Probabilities, ABC):
     def _mean_sides(self, rows: Array) -> Array:
         return self._scores.mean_sides(rows)
 
+    def _unsupported(self, rows: Array, threshold: float) -> Array:
+        """Return those of these equivalent rows that lack the mean's support, if they need it."""
+        return rows[:0]
+
     @property
     def method(self) -> Any:
         """How the probabilities were found: "exact", "sample" or "expand"."""
@@ -134,7 +146,8 @@ class ComparisonResult(Probabilities, ABC):
 
         Otherwise the answer is "undecided". With `robust`, it is also "undecided" when moving the
         prior would change it. The sign, signed-rank and rank-sum tests also withhold a verdict that
-        the mean difference surely contradicts, with a warning.
+        the mean difference surely contradicts, with a warning. Under `rule="shift"`, "equivalent"
+        also needs the observed mean in the rope, and a mean difference of two ropes ruled out.
         """
         threshold = options.threshold("threshold", threshold)
         codes = verdicts(self, threshold, options.flag("robust", robust))
@@ -145,10 +158,10 @@ class ComparisonResult(Probabilities, ABC):
     def interval(self, level: float = 0.95) -> tuple[Number, Number]:
         """Return the ends of a central interval for the size of the difference that was tested.
 
-        That is the median of the differences for the sign and rank-sum tests, the median of their
-        pairwise averages for the signed-rank test, τ for Kendall's, and otherwise the mean. A
-        positive size favours `x`. An interval for a median lets the prior lean against each end,
-        so it is infinite with very few scores.
+        That is the shift for the tests on ranks: the median of the differences for the sign and
+        rank-sum tests, and of their pairwise averages for the signed-rank test. It is τ for
+        Kendall's test, and otherwise the mean. A positive size favours `x`. An interval for a
+        median lets the prior lean against each end, so it is infinite with very few scores.
         """
         lower, upper = self._interval(options.between("level", level, 0, 1))
         return self._scores.batch.finish(lower), self._scores.batch.finish(upper)
@@ -213,15 +226,48 @@ class ComparisonResult(Probabilities, ABC):
     def _draw(
         self, ax: "Axes | None", kind: str, rows: Array, rope: float, names: tuple[str, str]
     ) -> "Axes":
-        from ..plots import _differences, _posterior
+        from ..plots import _differences
+
+        if isinstance(self._scores, UnpairedScores):
+            x, y = self._scores.samples(rows)[0][:, 0] / self._scores.scale
+            sign = 1 if self._scores.greater_is_better else -1
+            return _differences.unpaired(sign * x, sign * y, rope, names, ax)
+        assert isinstance(self._scores, PairedScores)
+        z, error = (v[0] / self._scores.scale for v in self._scores.differences(rows))
+        return _differences.differences(z, error, rope, names, ax)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TypicalResult(ComparisonResult):
+    """A comparison of the shares θ of better, equivalent and worse outcomes.
+
+    Attributes
+    ----------
+    rule
+        "shift" if the probabilities are those of the typical difference lying above, in and below
+        the rope, or "largest" if they are those of each share being the largest.
+    """
+
+    rule: str = field(repr=False)
+
+    def _supported(self, rows: Array, threshold: float) -> Array:
+        scores: Any = self._scores
+        return support.of_scores(scores, rows, threshold)
+
+    def _unsupported(self, rows: Array, threshold: float) -> Array:
+        return rows[~self._supported(rows, threshold)] if self.rule == "shift" else rows[:0]
+
+    def _draw(
+        self, ax: "Axes | None", kind: str, rows: Array, rope: float, names: tuple[str, str]
+    ) -> "Axes":
+        from ..plots import _posterior
 
         if kind == "differences":
-            assert isinstance(self._scores, PairedScores)
-            z, error = (v[0] / self._scores.scale for v in self._scores.differences(rows))
-            return _differences.differences(z, error, rope, names, ax)
-        draw = _posterior.simplex if kind == "simplex" else _posterior.marginals
-        theta = self._samples(rows, PLOTTED_DRAWS)[0]
-        return draw(theta, self._probabilities()[rows[0]], names, ax)
+            return super()._draw(ax, kind, rows, rope, names)
+        theta, p = self._samples(rows, PLOTTED_DRAWS)[0], self._probabilities()[rows[0]]
+        if kind == "simplex":
+            return _posterior.simplex(theta, p, names, self.rule, ax)
+        return _posterior.marginals(theta, p, names, ax)
 
 
 def verdicts(result: ComparisonResult, threshold: float, robust: bool = True) -> Array:
@@ -234,4 +280,6 @@ def verdicts(result: ComparisonResult, threshold: float, robust: bool = True) ->
             scores: Any = result._scores
             sides = result._mean_sides(rows)
             codes[mean.contradicted(scores, rows, claimed, sides, threshold, execution)] = BY_MEAN
+        if (level := rows[codes[rows] == EQUIVALENT]).size:
+            codes[result._unsupported(level, threshold)] = UNSUPPORTED
     return codes

@@ -117,7 +117,7 @@ def correlated_t_test(
         Exactly one is required. `folds=k` is for k-fold cross-validation, repeated or unfinished,
         and means `rho=1/k`. For repeated hold-out `rho` is the test share; for independent runs, 0.
 
-    The other arguments are those of `sign_test`.
+    The other arguments are those of `sign_test`, but for `rule` and the prior.
 
     Returns
     -------

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from .._base.aliases import Array, Backend, NanPolicy, Number, Row, Seed, Values
+from .._base.aliases import Array, Backend, NanPolicy, Number, Row, Rule, Seed, Values
 from .._engine import sampling
 from .._engine.execution import Execution
 from .._inputs import options, ragged
@@ -16,11 +16,11 @@ from .._inputs.batch import Batch
 from .._inputs.operands import read_rope
 from .._inputs.options import correlation
 from .._inputs.scores import PairedScores
-from .._methods import classical, hierarchical
+from .._methods import classical, hierarchical, support
 from .._methods.hierarchical import Hyperprior, Model
 from .._methods.student import Moments, moments, student_masses
-from .._methods.verdicts import robust_codes, verdict_codes
-from ._comparison import ComparisonResult, fields
+from .._methods.verdicts import EQUIVALENT, UNSUPPORTED, robust_codes, verdict_codes
+from ._comparison import TypicalResult, fields
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -35,10 +35,10 @@ class ConvergenceWarning(UserWarning):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class HierarchicalResult(ComparisonResult):
-    """The result of `hierarchical_test`: a `ComparisonResult` about the next data set.
+class HierarchicalResult(TypicalResult):
+    """The result of `hierarchical_test`: a `ComparisonResult` about the typical data set.
 
-    `n` counts data sets, and `interval()` is that of δ0, the mean difference over data sets.
+    `n` counts data sets, and `interval()` is that of δ0, the centre of their differences.
     `prior_bounds()` moves the prior of ν to its lightest and heaviest tails.
     `pvalue()` is the signed-rank test's on the data sets' means. `plot` offers the kinds
     "simplex", "marginals" and "forest".
@@ -77,6 +77,14 @@ class HierarchicalResult(ComparisonResult):
 
     def _majority(self) -> Array:
         return self._fitted[:, 3]
+
+    def _supported_at(self, rows: Array, ropes: Array, threshold: float) -> Array:
+        means = self.observed.reshape(self._errors.shape)[rows]
+        return support.of_differences(means, self._errors[rows], ropes[:, None], threshold)
+
+    def _supported(self, rows: Array, threshold: float) -> Array:
+        ropes = np.broadcast_to(self.rope, self._scores.batch.shape).ravel()
+        return self._supported_at(rows, ropes[rows], threshold)
 
     def _replay(self, model: Model, draws: int) -> Array:
         return model.sample(self._execution, self.chains, -(-draws // self.chains))[0]
@@ -134,9 +142,13 @@ def judge_ropes(fitted: HierarchicalResult, threshold: float) -> Callable[[int, 
 
     def verdict(row: int, rope: float) -> int:
         nu, centre, spread, priors = posterior(row)
-        leading = student_masses(nu, centre, spread, rope).argmax(axis=1)
-        own, *moved = (np.bincount(leading, weights, 3)[None] for weights in priors)
-        return int(robust_codes(verdict_codes(own, threshold), moved, threshold)[0])
+        shares = hierarchical.outcomes(student_masses(nu, centre, spread, rope), fitted.rule)
+        own, *moved = (priors @ shares)[:, None]
+        code = int(robust_codes(verdict_codes(own, threshold), moved, threshold)[0])
+        if code != EQUIVALENT or fitted.rule != "shift":
+            return code
+        supported = fitted._supported_at(np.array([row]), np.array([rope]), threshold)
+        return code if supported[0] else UNSUPPORTED
 
     return verdict
 
@@ -168,6 +180,7 @@ def fit(
     chains: object,
     execution: Execution,
     hyperprior: Hyperprior,
+    rule: str,
 ) -> HierarchicalResult:
     """Fit every comparison of the batch, and warn if any has mixed poorly."""
     count, q = options.whole("chains", chains, 1, 1000), len(labels)
@@ -190,7 +203,7 @@ def fit(
         if bad.any():
             raise ValueError(f"x has {lack}{batch.where(bad)}; add scores, or use {other}.")
     models = [Model.of(Moments(*found[:, i]), sizes[i], rho, hyperprior) for i in range(batch.size)]
-    fits = [hierarchical.fit(model, execution, count, length, q) for model in models]
+    fits = [hierarchical.fit(model, execution, count, length, q, rule) for model in models]
     fitted, error, assessed, deltas = (np.array(part) for part in zip(*fits, strict=True))
     converged = (assessed[:, 0].max(axis=1) <= _MAX_R_HAT) & (
         assessed[:, 1].min(axis=1) >= _MIN_ESS
@@ -216,6 +229,7 @@ def fit(
     shared = fields(scores, fitted[:, 0], n, 0 * n + count * length, error)
     return HierarchicalResult(
         **shared | {"rope": rope[..., 0] if np.ndim(rope) else rope},
+        rule=rule,
         converged=finish(converged),
         r_hat=r_hat,
         ess=ess,
@@ -240,6 +254,7 @@ def hierarchical_test(
     folds: int | None = None,
     rho: float | None = None,
     rope: Values = 0.0,
+    rule: Rule = "shift",
     greater_is_better: bool = True,
     draws: int = 8000,
     chains: int = 4,
@@ -249,10 +264,11 @@ def hierarchical_test(
     workers: int | None = None,
     backend: Backend = "auto",
 ) -> HierarchicalResult:
-    """Compare cross-validation scores on many data sets, and predict the next data set.
+    """Compare cross-validation scores on many data sets, with each one's noise allowed for.
 
     Each data set's differences are correlated normals around its own mean, and those means are
-    Student(ν, δ0, σ0). θ is that Student's mass above, in and below the rope.
+    Student(ν, δ0, σ0). θ is that Student's mass above, in and below the rope, and so the chances
+    on the next data set. The shift is δ0.
 
     Parameters
     ----------
@@ -290,4 +306,4 @@ def hierarchical_test(
     if backend == "numpy":
         raise ValueError("hierarchical_test has no NumPy backend; pass backend='auto'.")
     scores, labels = read_data_sets(x, y, rope, greater_is_better, axis, nan_policy)
-    return fit(scores, labels, rho, draws, chains, execution, Hyperprior())
+    return fit(scores, labels, rho, draws, chains, execution, Hyperprior(), options.rule(rule))

@@ -1,6 +1,5 @@
 """The Bayes factor for dependence between categorical columns."""
 
-import warnings
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -19,11 +18,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_PLOTTED_LEVELS = 100
-_CONTRADICTED = (
-    "A verdict was withheld: the flat prior gives it, but the prior that is centred on the margins "
-    "favours the opposite. In a sparse table, pass prior='margins'. To keep the flat prior's "
-    "verdict, pass robust=False."
-)
 __getattr__ = forwarding(__name__)
 
 
@@ -57,9 +51,8 @@ class IndependenceResult(Record):
         """Return "dependent" or "independent" if its probability exceeds `threshold`.
 
         Otherwise the answer is "undecided". With `robust`, the verdict must also hold at half and
-        at twice the `prior_strength`. The flat prior's verdict is also withheld, with a warning,
-        if the other prior favours the opposite. The margins' prior leans to dependence in many tiny
-        strata, so its "dependent" also needs a `pvalue()` below `1 - threshold`.
+        at twice the `prior_strength`. The margins' prior leans to dependence in many tiny strata,
+        so its "dependent" also needs a `pvalue()` below `1 - threshold`.
         """
         threshold = options.threshold("threshold", threshold)
         odds = np.log(threshold / (1 - threshold))
@@ -69,12 +62,6 @@ class IndependenceResult(Record):
         holds = [np.min(logs, axis=0) > odds, np.max(logs, axis=0) < -odds]
         if robust and self._prior == "margins" and holds[0].any():
             holds[0] &= np.ravel(self.pvalue()) < 1 - threshold
-        if robust and self._prior == "flat" and np.any(holds):
-            other = _evidence(self._tables, "margins", options.COUNT_PRIOR)
-            against = np.array([other < 0, other > 0])
-            if np.any(against & holds):
-                holds = list(~against & holds)
-                warnings.warn(_CONTRADICTED, stacklevel=2)
         return self._tables.batch.finish(
             np.select(holds, ["dependent", "independent"], "undecided")
         )
@@ -117,7 +104,7 @@ def independence_test(
     y: Values,
     given: Values = None,
     *,
-    prior: Literal["flat", "margins"] = "flat",
+    prior: Literal["margins", "flat"] = "margins",
     prior_strength: float = options.COUNT_PRIOR,
     axis: int = -1,
     nan_policy: NanPolicy = "raise",
@@ -139,11 +126,11 @@ def independence_test(
     given
         One column, or a table of columns, to condition on. The whole batch shares it.
     prior
-        "flat" gives every cell the same pseudo-count, and favours independence in a sparse table.
         "margins" centres the prior on each stratum's margins, and suits tables of any size.
+        "flat" gives every cell the same pseudo-count, and favours independence in a sparse table.
     prior_strength
-        The pseudo-count of each cell of the table, and of each category of a margin. With
-        "margins", a factor on the pseudo-counts.
+        A factor on the pseudo-counts. With "flat", the pseudo-count of each cell of the table, and
+        of each category of a margin.
     rng, backend
         Accepted as in the other tests; nothing here is random or compiled.
 

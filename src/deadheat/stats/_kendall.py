@@ -1,8 +1,7 @@
 """The Bayesian test of Kendall's rank correlation."""
 
-import warnings
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 import numpy as np
 
@@ -13,18 +12,13 @@ from .._inputs import options
 from .._inputs.scores import PairedScores, pair
 from .._methods import classical
 from .._methods.kendall import Concordance, CorrectedConcordance
-from .._methods.verdicts import EQUIVALENT, UNDECIDED, VERDICTS
-from ._comparison import PLOTTED_DRAWS, verdicts
+from ._comparison import PLOTTED_DRAWS
 from ._sampled import SampledResult
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _VARIANTS = {"a": Concordance, "b": CorrectedConcordance}
-_FORCED = (
-    "A verdict of 'equivalent' was withheld: ties shrink τ, and they alone keep it in the rope. "
-    "Pass variant='b' to correct for ties, or robust=False to take τ as it is."
-)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -56,22 +50,6 @@ class KendallResult(SampledResult):
         """The probability that τ is below the rope; the same as `p_worse`."""
         return self.p_worse
 
-    def decision(self, threshold: float = 0.95, robust: bool = True) -> Any:
-        """Return "better", "equivalent" or "worse" if its probability exceeds `threshold`.
-
-        Otherwise the answer is "undecided". With `robust`, it is also "undecided" when moving the
-        prior would change it, and, with a warning, when ties alone keep τ-a in the rope.
-        """
-        threshold = options.threshold("threshold", threshold)
-        codes = verdicts(self, threshold, options.flag("robust", robust))
-        posterior, negligible = self._posterior, codes == EQUIVALENT
-        if robust and negligible.any() and not isinstance(posterior, CorrectedConcordance):
-            forced = negligible & posterior.forced_by_ties(self._counts(), np.ravel(self.n))
-            if forced.any():
-                codes[forced] = UNDECIDED
-                warnings.warn(_FORCED, stacklevel=2)
-        return self._scores.batch.finish(VERDICTS[codes])
-
     def _counts(self) -> Array:
         return self._posterior.expand()[1] if self._extra is None else self._extra
 
@@ -99,7 +77,7 @@ def kendall_test(
     y: Values,
     *,
     rope: Values = 0.0,
-    variant: Literal["a", "b"] = "a",
+    variant: Literal["a", "b"] = "b",
     greater_is_better: bool = True,
     method: Method = "auto",
     draws: int | None = None,
@@ -114,15 +92,16 @@ def kendall_test(
 ) -> KendallResult:
     """Ask whether the rank correlation of `x` and `y` is positive, negligible or negative.
 
-    With Dirichlet weights, `τ = Σ_i Σ_j w_i w_j sign(x_i - x_j) sign(y_i - y_j)`. Ties count 0, so
-    they shrink τ, and the prior's pairs count 0, 1 or -1 as `prior_at` is "equivalent", "better"
-    or "worse". A draw takes O(n log n).
+    With Dirichlet weights, `τ = Σ_i Σ_j w_i w_j sign(x_i - x_j) sign(y_i - y_j)`. The prior's pairs
+    count 0, 1 or -1 as `prior_at` is "equivalent", "better" or "worse". A draw takes O(n log n).
 
-    `variant="b"` corrects for ties: each draw is divided by the geometric mean of the weight of the
-    pairs that differ in `x` and of those that differ in `y`. Use it for labels, counts and ratings.
+    Ties count 0, so they shrink that sum, which is `variant="a"`. The default, τ-b, corrects for
+    them: each draw is divided by the geometric mean of the weight of the pairs that differ in `x`
+    and of those that differ in `y`.
 
-    The other arguments are those of `signed_rank_test`, except that `rope` is on τ, so below 1, and
-    that `greater_is_better=False` negates τ. For a target against a table's columns, pass `axis=0`.
+    The other arguments are those of `signed_rank_test`, except that there is no `rule`, that `rope`
+    is on τ, so below 1, and that `greater_is_better=False` negates τ. For a target against a
+    table's columns, pass `axis=0`.
 
     Returns
     -------

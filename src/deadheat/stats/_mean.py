@@ -7,7 +7,7 @@ from .._base.aliases import Array, Backend, Method, NanPolicy, Number, Seed, Val
 from .._engine.execution import Execution
 from .._engine.sampling import Sampling
 from .._inputs import clusters, options
-from .._inputs.scores import PairedScores
+from .._inputs.scores import PairedScores, UnpairedScores
 from .._methods import classical
 from .._methods.mean import Means
 from ._comparison import PLOTTED_DRAWS
@@ -92,7 +92,7 @@ def mean_test(
         The least and the greatest possible score, or difference if there is no `y`. Moving the
         prior puts it at the ends of this range. By default it is the range that the scores span.
 
-    The other arguments are those of `signed_rank_test`.
+    The other arguments are those of `signed_rank_test`, but for `rule`.
 
     Returns
     -------
@@ -126,4 +126,14 @@ def mean_test(
     codes = None if groups is None else clusters.read(groups, scores)
     posterior = Means(scores, settings, codes, clusters.read_bounds(bounds, scores))
     sizes = scores.sizes(least=2)
+    return MeanResult._run(posterior, sizes, mean=scores.batch.finish(scores.means()))
+
+
+def unpaired_mean_test(
+    scores: UnpairedScores, draws: int | None, stop_at: float | None, execution: Execution
+) -> MeanResult:
+    """Test the difference of two samples' means, as `compare` does for coarse, unpaired scores."""
+    values, prior = 2 * scores.batch.size * scores.width, (options.RANK_PRIOR, 0)
+    posterior = Means(scores, Sampling.check(values, draws, stop_at, prior, execution, "auto"))
+    sizes = scores.sizes().sum(axis=0)
     return MeanResult._run(posterior, sizes, mean=scores.batch.finish(scores.means()))

@@ -1,11 +1,10 @@
 """The Bayesian rank-sum test."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._base.aliases import Array, Backend, Method, NanPolicy, Number, Seed, Values
+from .._base.aliases import Array, Backend, Method, NanPolicy, Number, Rule, Seed, Values
 from .._engine.blocks import chunks
 from .._engine.execution import Execution
 from .._engine.sampling import Sampling
@@ -14,9 +13,6 @@ from .._inputs.scores import UnpairedScores
 from .._methods import classical
 from .._methods.staircase import Staircases
 from ._sampled import RankResult
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,23 +27,13 @@ class RankSumResult(RankResult):
         parts = (self._scores.samples(rows, at_edge=False) for rows in chunks(self._scores))
         return np.concatenate([classical.rank_sum(*part) for part in parts])
 
-    def _draw(
-        self, ax: "Axes | None", kind: str, rows: Array, rope: float, names: tuple[str, str]
-    ) -> "Axes":
-        if kind != "differences":
-            return super()._draw(ax, kind, rows, rope, names)
-        from ..plots import _differences
-
-        x, y = self._scores.samples(rows)[0][:, 0] / self._scores.scale
-        sign = 1 if self._scores.greater_is_better else -1
-        return _differences.unpaired(sign * x, sign * y, rope, names, ax)
-
 
 def rank_sum_test(
     x: Values,
     y: Values,
     *,
     rope: Values = 0.0,
+    rule: Rule = "shift",
     greater_is_better: bool = True,
     method: Method = "auto",
     draws: int | None = None,
@@ -65,7 +51,7 @@ def rank_sum_test(
     With independent Dirichlet weights `w` on `x` and `v` on `y`,
     `θ_better = Σ_i Σ_j w_i v_j [x_i - y_j > rope]`, and likewise the other parts. Each sample has
     a prior weight of `prior_strength`, and every product with one goes to the part `prior_at`.
-    A draw takes time linear in the sample sizes.
+    The shift is the median of `x_i - y_j`. A draw takes time linear in the sample sizes.
 
     The arguments are those of `signed_rank_test`, except that `nan_policy="omit"` drops single
     values, and that labels along `axis` are not matched.
@@ -86,11 +72,12 @@ def rank_sum_test(
     >>> rank_sum_test(new, old, rope=5, greater_is_better=False, rng=0).decision()
     'better'
     """
-    prior = options.prior(prior_strength, prior_at)
+    prior, checked = options.prior(prior_strength, prior_at), options.rule(rule)
     execution = Execution.check(rng, workers, backend)
     scores = UnpairedScores.read(x, y, rope, greater_is_better, axis, nan_policy)
     values = 2 * scores.batch.size * scores.width
     settings = Sampling.check(values, draws, stop_at, prior, execution, method)
     sizes = scores.sizes()
     n_x, n_y = map(scores.batch.finish, sizes)
-    return RankSumResult._run(Staircases(scores, settings), sizes.sum(axis=0), n_x=n_x, n_y=n_y)
+    posterior = Staircases(scores, settings.under(checked))
+    return RankSumResult._run(posterior, sizes.sum(axis=0), rule=checked, n_x=n_x, n_y=n_y)

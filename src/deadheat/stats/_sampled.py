@@ -13,7 +13,7 @@ from .._lanes.tallies import MAJORITY
 from .._lanes.trust import FAR_TAIL
 from .._methods import typical
 from .._methods.staircase import Staircases
-from ._comparison import ComparisonResult, fields
+from ._comparison import ComparisonResult, TypicalResult, fields
 
 _METHODS = np.array(["expand", "sample"])
 
@@ -75,7 +75,8 @@ class SampledResult(ComparisonResult):
         return self._posterior.samples(rows, draws)
 
 
-class RankResult(SampledResult):
+@dataclass(frozen=True, eq=False, repr=False)
+class RankResult(SampledResult, TypicalResult):
     """A sampled comparison that is about the typical difference."""
 
     def _interval(self, level: float) -> Array:

@@ -4,16 +4,16 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from .._base.aliases import Array, Backend, NanPolicy, Seed, Values
+from .._base.aliases import Array, Backend, NanPolicy, Rule, Seed, Values
 from .._engine.execution import Execution
 from .._inputs import options
 from .._inputs.scores import PairedScores
 from .._methods import classical, dirichlet, sign, typical
-from ._comparison import ComparisonResult, fields
+from ._comparison import TypicalResult, fields
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SignResult(ComparisonResult):
+class SignResult(TypicalResult):
     """The result of `sign_test`. See `ComparisonResult` for its members."""
 
     _scores: PairedScores
@@ -24,7 +24,9 @@ class SignResult(ComparisonResult):
     def _with_prior_moved(self, rows: Array, threshold: float | None) -> list[Array]:
         strength, own = self._prior
         places = [place for place in options.PLACES.values() if place != own]
-        return [sign.largest(self._counts[rows], strength, place) for place in places]
+        return [
+            sign.probabilities(self._counts[rows], strength, place, self.rule) for place in places
+        ]
 
     def _majority(self) -> Array:
         return dirichlet.majority(*sign.shapes(self._counts, *self._prior))
@@ -56,6 +58,7 @@ def sign_test(
     y: Values = None,
     *,
     rope: Values = 0.0,
+    rule: Rule = "shift",
     greater_is_better: bool = True,
     prior_strength: float = options.COUNT_PRIOR,
     prior_at: str = "equivalent",
@@ -68,7 +71,7 @@ def sign_test(
     """Compare paired scores by their wins, ties and losses alone. The answer is exact.
 
     θ is Dirichlet on the counts above, in and below the rope, with `prior_strength` added to the
-    part `prior_at`. The probability that a part is the largest is a one-dimensional integral.
+    part `prior_at`. The shift is the median difference.
 
     The arguments are those of `signed_rank_test`. `rng` seeds only `samples()` and the plots.
 
@@ -87,10 +90,10 @@ def sign_test(
     >>> round(result.p_better, 4), round(result.prior_bounds().lower.p_better, 4)
     (0.8125, 0.6562)
     """
-    prior = options.prior(prior_strength, prior_at)
+    prior, checked = options.prior(prior_strength, prior_at), options.rule(rule)
     execution = Execution.check(rng, workers, backend)
     scores = PairedScores.read(x, y, rope, greater_is_better, axis, nan_policy)
     sizes = scores.sizes()
     counts = sign.count(scores, sizes, execution, with_rope=True)
-    shared = fields(scores, sign.largest(counts, *prior), sizes)
-    return SignResult(**shared, _counts=counts, _prior=prior, _execution=execution)
+    shared = fields(scores, sign.probabilities(counts, *prior, checked), sizes)
+    return SignResult(**shared, rule=checked, _counts=counts, _prior=prior, _execution=execution)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._base.aliases import Array, Backend, Method, NanPolicy, Seed, Values
+from .._base.aliases import Array, Backend, Method, NanPolicy, Rule, Seed, Values
 from .._engine.blocks import chunks
 from .._engine.execution import Execution
 from .._engine.sampling import Sampling
@@ -31,6 +31,7 @@ def signed_rank_test(
     y: Values = None,
     *,
     rope: Values = 0.0,
+    rule: Rule = "shift",
     greater_is_better: bool = True,
     method: Method = "auto",
     draws: int | None = None,
@@ -47,7 +48,8 @@ def signed_rank_test(
 
     With differences `z`, a pseudo-observation `z_0` and weights `w ~ Dirichlet(s, 1, ..., 1)`,
     `θ_better = Σ_i Σ_j w_i w_j [z_i + z_j > 2 rope]`, `θ_worse` is its mirror image, and
-    `θ_equivalent` is the rest. Each probability is that of its part being the largest.
+    `θ_equivalent` is the rest. The shift is the median of the pairwise averages. It is above the
+    rope if `θ_better > ½`, below it if `θ_worse > ½`, and otherwise in it.
 
     The rope is closed, and a value within rounding error of its edge is on it. With a rope of 0,
     a zero counts half for each side.
@@ -60,6 +62,10 @@ def signed_rank_test(
     rope
         Differences up to this size do not matter. In the scores' unit. An array broadcasts
         against the batch.
+    rule
+        With "shift", the probabilities are those of the shift lying above, in and below the rope.
+        With "largest", the published procedure, each is that of its part of θ being the largest.
+        That ignores a rope which is narrower than the noise, and it always samples.
     greater_is_better
         Pass False for losses.
     method
@@ -103,10 +109,12 @@ def signed_rank_test(
     >>> signed_rank_test(new, old, rope=0.01, rng=0).decision()
     'better'
     """
-    prior = options.prior(prior_strength, prior_at)
+    prior, checked = options.prior(prior_strength, prior_at), options.rule(rule)
     execution = Execution.check(rng, workers, backend)
     scores = PairedScores.read(x, y, rope, greater_is_better, axis, nan_policy)
     settings = Sampling.check(
         scores.batch.size * scores.width, draws, stop_at, prior, execution, method
     )
-    return SignedRankResult._run(Staircases(scores, settings), scores.sizes())
+    return SignedRankResult._run(
+        Staircases(scores, settings.under(checked)), scores.sizes(), rule=checked
+    )

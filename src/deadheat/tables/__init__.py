@@ -2,6 +2,8 @@
 
 from ._errors import ReadError
 from ._features import _read_columns, _read_observations, _read_references
+from ._groups import grouped as _grouped
+from ._groups import select as _select
 from ._metrics import metric_of as _metric_of
 from ._read import read_results
 from ._results import Results
@@ -14,10 +16,12 @@ __all__ = [
     "Results",
     "_expanded",
     "_failure_marks",
+    "_grouped",
     "_metric_of",
     "_read_columns",
     "_read_observations",
     "_read_references",
     "_read_rows",
+    "_select",
     "read_results",
 ]

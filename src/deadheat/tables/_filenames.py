@@ -1,6 +1,8 @@
 """Take from the files' names what their tables leave unnamed."""
 
+import os
 import re
+from pathlib import Path
 
 from . import _names
 from ._errors import option, quoted_list
@@ -20,6 +22,8 @@ def name_by_file(parts: list[Part], wanted: str | None) -> list[Part]:
         )
         part.metric = part.metric or ("" if _names.is_generic(metric) else metric)
     runs = _split_runs(unnamed, "algorithm")
+    if unnamed and all(part.timed for part in parts) and (runs or _split_folders(unnamed)):
+        _as_processes(unnamed)
     if others := _of_other_metrics(unnamed, wanted):
         parts = [part for part in parts if part not in others]
         skipped = quoted_list(part.table.file.name for part in others)
@@ -69,3 +73,32 @@ def _split_runs(parts: list[Part], named: str) -> bool:
             f"use {option(named, 'file')}."
         )
     return True
+
+
+def _split_folders(parts: list[Part]) -> bool:
+    """Read timings such as `old/*.json new/*.json` as one algorithm a folder."""
+    folders = [Path(os.path.abspath(part.table.file.name)).parent for part in parts]
+    if not 1 < len(set(folders)) < len(parts):
+        return False
+    names = {folder: folder.name for folder in folders}
+    if len(set(names.values())) < len(names):
+        names = {folder: os.path.relpath(folder, os.path.commonpath(folders)) for folder in names}
+    for k, (part, folder) in enumerate(zip(parts, folders, strict=True)):
+        number, size = str(folders[:k].count(folder) + 1), len(part.scores)
+        part.labels["algorithm"] = constant(names[folder], size)
+        part.labels["run"] = joined(constant(number, size), part.key("run"))
+        part.table.note(
+            "Took each folder for an algorithm. To compare the files with each other, use "
+            f"{option('algorithm', 'file')}."
+        )
+    return True
+
+
+def _as_processes(parts: list[Part]) -> None:
+    """Mark the files as repeated processes, if any benchmark is in several of an algorithm's."""
+    timed = [
+        (part.key("algorithm").at(0), name) for part in parts for name in part.key("dataset").names
+    ]
+    for part in parts:
+        part.paired = False
+        part.timed = "processes" if len(set(timed)) < len(timed) else part.timed

@@ -57,7 +57,8 @@ def merge(parts: list[Part], whole: File, **more: Any) -> Results:
         if twins := quoted_list(_names.twins(suspects, r"[\s_]|(?<=\w)-|\.(?=\0|$)")):
             whole.notes.append(f"Kept apart {NOUNS[key]}s whose names differ little: {twins}.")
     metrics, greater = _metrics(parts, labels["dataset"])
-    folds = _folds(labels, any(part.counted_folds for part in parts), whole.notes)
+    by_position = any(part.counted_folds for part in parts)
+    folds = _folds(labels, by_position, whole.notes)
     frame = {key: pd.Index(own.names.tolist()).array.take(own.codes) for key, own in labels.items()}
     return Results(
         scores=pd.DataFrame({**frame, "score": scores}, copy=False),
@@ -73,6 +74,8 @@ def merge(parts: list[Part], whole: File, **more: Any) -> Results:
         columns=tuple(_role(column) for part in parts for column in part.table.columns),
         title=" ".join(" ".join(dict.fromkeys(p.table.file.caption for p in parts)).split()),
         groups=groups,
+        folds_by_position=by_position,
+        timed=min(part.timed for part in parts),
         _failed_as=frozenset().union(*(part.table.file.failed_as for part in parts)),
         **more,
     )
@@ -261,10 +264,5 @@ def _folds(labels: dict[str, Labels], counted_folds: bool, notes: list[str]) -> 
             f"The {most} folds may come from several runs, so the folds a run are unknown."
         )
     elif most > 1:
-        notes += [
-            f"Took the {most} folds for one run of {most}-fold cross-validation. If they are "
-            "random splits, as from ShuffleSplit, or several runs, give the share of the data that "
-            f"each tests on with {option('rho', None)}: the verdicts depend on it."
-        ] * counted_folds
         return most
     return None

@@ -34,6 +34,7 @@ class Part:
     counted_folds: bool = False  # The folds are positions, which may span several runs.
     paired: bool = True
     typed: bool = True  # People edit such files, so an algorithm may be only a summary.
+    timed: str = ""  # As in `Results`.
 
     def key(self, key: str) -> Labels:
         """Return one label a score, which is "" if the table has no such key."""

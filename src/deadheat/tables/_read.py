@@ -1,7 +1,6 @@
 """Read result files."""
 
 import dataclasses
-import fnmatch
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,6 +10,7 @@ from ._column import titles
 from ._errors import Arguments, ReadError, Unsettled, option, quoted, quoted_list
 from ._file import File, Names, Options
 from ._filenames import name_by_file
+from ._groups import grouped, select
 from ._layouts import LAYOUTS, read_general
 from ._merge import merge
 from ._part import Part
@@ -161,7 +161,14 @@ def _read(named: list[Any], files: list[File], ways: dict[bool, list[str]]) -> R
                 f"{option('exclude')}, choose from the columns {titles(parts[0].table.columns)} "
                 "or the names in them"
             )
-    chosen = {name: up for up in ways for own in ways[up] for name in _group(results, own, whole)}
+    datasets, groups = (
+        results.scores["dataset"].unique() if any(ways.values()) else (),
+        grouped(results),
+    )
+    try:
+        chosen = {n: up for up in ways for own in ways[up] for n in select(datasets, groups, own)}
+    except ValueError as error:
+        raise whole.error(str(error).removesuffix(".")) from None
     return dataclasses.replace(results, directions_given=chosen) if chosen else results
 
 
@@ -197,23 +204,3 @@ def open_table(source: Any, file: File) -> Sheet:
     table = open_source(source, file)
     assert isinstance(table, Sheet)  # A general layout was named, so no tool has read it.
     return table
-
-
-def _group(results: Results, given: str, whole: File) -> list[str]:
-    """Find the data sets that a name, a pattern or "column=value" stands for."""
-    groups = {"metric": results.metrics} | (results.groups or {})
-    values = {name: name for name in results.scores["dataset"].unique()}
-    column, _, patterns = given.partition("=")
-    found = [name for name in groups if patterns and _names.key(name) == _names.key(column)]
-    values, patterns = (groups[found[0]], patterns) if found else (values, given)
-    chosen: list[str] = []
-    for pattern in [patterns] if patterns in values.values() else patterns.split(","):
-        own = [
-            n for n, v in values.items() if v == pattern or fnmatch.fnmatchcase(v, pattern.strip())
-        ]
-        if not own:
-            pairs = (f"{name}={value}" for name, own in groups.items() for value in own.values())
-            choices = quoted_list(dict.fromkeys([*pairs, *results.scores["dataset"].unique()]))
-            raise whole.error(f"{quoted(given)} names no data set or group. Choose from {choices}")
-        chosen += own
-    return chosen

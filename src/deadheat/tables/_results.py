@@ -49,6 +49,11 @@ class Results(Record):
     directions_given : dict or None
         Whether greater is better, for the data sets that `lower_is_better_for` or
         `higher_is_better_for` names.
+    folds_by_position : bool
+        True if the folds have no labels of their own, so that they may span several runs.
+    timed : str
+        For a timing tool's files, "runs", or "processes" if an algorithm has several files. A run's
+        label then begins with the number of its file. Otherwise "".
     """
 
     scores: pd.DataFrame
@@ -66,6 +71,8 @@ class Results(Record):
     title: str = ""
     groups: dict[str, dict[str, str]] | None = None
     directions_given: dict[str, bool] | None = None
+    folds_by_position: bool = False
+    timed: str = ""
     _failed_as: frozenset[str] = frozenset()
 
     def to_dict(self) -> dict[str, Any]:

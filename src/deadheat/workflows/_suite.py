@@ -49,6 +49,8 @@ class Suite:
     """Each algorithm's relative error, if some were stored as narrow floats."""
     relative: bool = False
     """Whether `scores` holds logarithms."""
+    unlisted: Array | None = None
+    """The cells that the input does not mention at all, if there are any."""
 
     def only(self, rows: Array) -> Self:
         """Keep these algorithms, in this order."""
@@ -57,6 +59,7 @@ class Suite:
             algorithms=tuple(self.algorithms[k] for k in rows),
             scores=self.scores[rows],
             failures=None if self.failures is None else self.failures[rows],
+            unlisted=None if self.unlisted is None else self.unlisted[rows],
             rounding=None if self.rounding is None else self.rounding[rows],
         )
 
@@ -96,9 +99,49 @@ class Suite:
         return self.failures is None
 
     @functools.cached_property
-    def failed(self) -> Array:
-        """Which cells lack a score that they should have."""
+    def lacking(self) -> Array:
+        """Which cells lack a score that a full table would have."""
         return ~self.present if self.failures is None else self.failures
+
+    @functools.cached_property
+    def absent(self) -> Array:
+        """Which data sets each algorithm was never run on."""
+        if self.unlisted is None:
+            return np.zeros((len(self.scores), len(self.starts)), bool)
+        absent: Array = self.count(self.unlisted & ~self.present) == self.sizes
+        return absent
+
+    @functools.cached_property
+    def failed(self) -> Array:
+        """Which cells lack a score, on the data sets that their algorithms were run on."""
+        return (
+            self.lacking if self.unlisted is None else self.lacking & ~self.absent[:, self.owners]
+        )
+
+    def expecting_all(self) -> Self:
+        """Return the suite in which a data set that was never run counts as failed."""
+        failures = None if self.failures is None else self.failures | self.absent[:, self.owners]
+        return replace(self, unlisted=None, failures=failures)
+
+    def filled(self, cells: Array, scores: Array) -> Self:
+        """Give these cells a score."""
+        failures = None if self.failures is None else self.failures & ~cells
+        return replace(self, scores=np.where(cells, scores, self.scores), failures=failures)
+
+    @property
+    def worst(self) -> Array:
+        """For each cell, the worst score of the table. The other direction has another metric."""
+        lowest, greater = np.fmin.reduce(self.scores, axis=0), self.greater[self.owners]
+        worst = (np.fmin.reduce(lowest[greater == way], initial=np.nan) for way in (True, False))
+        scores: Array = np.where(greater, *worst)
+        return scores
+
+    @functools.cached_property
+    def unrewarded(self) -> Self:
+        """The suite in which each run that is known to have failed has the worst score."""
+        known = self.lacking if self.unlisted is None else self.lacking & ~self.unlisted
+        known = known & self.present.any(axis=1, keepdims=True)
+        return self.filled(known, self.worst) if known.any() else self
 
     def as_read(self, values: Array, per_cell: bool = False) -> Array:
         """Turn values for each data set, or each cell, back into the scores' own unit and sign."""
@@ -131,14 +174,14 @@ class Suite:
         return fold_means(self.scores, self.present, self.starts)
 
     @functools.cached_property
-    def comparable_means(self) -> Array:
-        """The means over each data set's common folds, or own ones if under half are common."""
+    def like_for_like(self) -> Self:
+        """The suite of each data set's common folds, or else of the algorithms that have all."""
         if not self.ragged:
-            return self.means
-        takes_part = np.repeat(self.counts > 0, self.sizes, axis=1)
-        common = (self.present == takes_part).all(axis=0, keepdims=True)
-        enough = np.repeat(2 * self.count(common) >= self.sizes, self.sizes, axis=1)
-        return fold_means(self.scores, self.present & (common | ~enough), self.starts)
+            return self
+        common = (self.present == (self.counts > 0)[:, self.owners]).all(axis=0, keepdims=True)
+        whole = (self.counts == self.sizes)[:, self.owners]
+        keep = np.where((self.count(common) > 0)[:, self.owners], common, whole)
+        return replace(self, scores=np.where(keep, self.scores, np.nan))
 
     def chunks(self, pairs: int) -> list[slice]:
         """Cut so many pairs into runs whose cells stay in the cache."""
@@ -173,6 +216,10 @@ class Suite:
             both = self.present[a[part]] & self.present[b[part]]
             x[part] = fold_means(self.scores[a[part]], both, self.starts)
             y[part] = fold_means(self.scores[b[part]], both, self.starts)
+        if self.rounding is not None and not self.relative:
+            # Means of narrow floats can differ where those of the scores as typed do not.
+            error = np.abs(x) * self.rounding[a, None] + np.abs(y) * self.rounding[b, None]
+            x = np.where((np.abs(x / 2 - y / 2) <= error / 2) & (self.sizes > 1), y, x)
         return x, y
 
     def paired_folds(self, a: Array, b: Array) -> tuple[Array, Array]:

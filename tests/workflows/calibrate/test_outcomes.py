@@ -199,13 +199,13 @@ def test_on_the_ropes_edge_either_verdict_is_rare():
     assert found.count("undecided") > 180
 
 
-def test_outcomes_given_to_calibrate_are_called_out():
+def test_outcomes_given_to_calibrate_are_refused():
     samples, y, _ = normal(200)
     for references in y, y[None]:
-        with pytest.warns(UserWarning, match="calibrate_outcomes.*shared_reference=True"):
-            assert "means nothing" in dh.calibrate(samples, references, rng=0).summary
-    assert "Warning" not in dh.calibrate(samples, y, shared_reference=True, rng=0).summary
-    assert "Warning" not in dh.calibrate(samples, y[:-1], rng=0).summary
+        with pytest.raises(ValueError, match=r"calibrate_outcomes.*shared_reference=True"):
+            dh.calibrate(samples, references, rng=0)
+    assert dh.calibrate(samples, y, shared_reference=True, rng=0).summary
+    assert dh.calibrate(samples, y[:-1], rng=0).summary
 
 
 @pytest.mark.parametrize("truth", [stats.norm, stats.poisson])

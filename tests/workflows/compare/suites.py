@@ -1,10 +1,13 @@
 """Made-up suites that several files compare."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 
 import deadheat as dh
 
+FILES = Path(__file__).with_name("files")
 P = ["p_better", "p_equivalent", "p_worse"]
 
 
@@ -35,6 +38,12 @@ def long(scores, columns=("algorithm", "dataset", "run"), metric="score"):
         for at, value in np.ndenumerate(np.asarray(values, float))
     ]
     return pd.DataFrame(rows, columns=[*columns, metric])
+
+
+def listed(scores):
+    """Turn a wide table into a long one, which has no row where a cell was empty."""
+    stacked = scores.rename_axis(index="dataset", columns="algorithm").stack().dropna()
+    return stacked.reset_index(name="accuracy")
 
 
 def only(result):

@@ -26,12 +26,11 @@ def test_a_direction_that_contradicts_the_format_is_refused(shared_data):
     [
         (lambda d: d.rename(columns={"accuracy": "zest"}), {}, "zest is not known"),
         (lambda d: d.assign(accuracy=100 * d.accuracy), {}, "did you mean 1\\?"),
-        (lambda d: d, {"rope": 1}, "did you mean 0.01\\?"),
         (lambda d: d.assign(accuracy=d.accuracy * (1 + 99 * (d.algorithm == "m2"))), {}, "scales"),
         (lambda d: d.assign(accuracy=d.accuracy * (1 - 2 * (d.algorithm == "m2"))), {}, "scales"),
         (lambda d: d.assign(accuracy=d.accuracy * (1 + 999 * (d.dataset < "d3"))), {}, "one rope"),
         (lambda d: d[d.dataset.isin(["d1", "d2"])], {}, "too few"),
-        (lambda d: d, {"folds": 10}, "does not use folds"),
+        (lambda d: d[d.fold == 0], {"folds": 10}, "does not use folds"),
     ],
 )
 def test_warnings(change, settings, message):
@@ -80,7 +79,10 @@ def test_bad_input(data, settings, message):
         ([0.8, 0.9], {"rope": "5%"}, "For points pass rope=0.05. For ratios add relative=True"),
         ([80, 90], {"rope": "5%"}, "For points pass rope=5.0"),
         ([0.0, 2.5], {"relative": True}, "Ratios need positive scores, and x has 0 on"),
-        ([1, 2], {"missing": "drop"}, "'omit', 'worst' or a number"),
+        ([1, 2], {"missing": "drop"}, "'omit', 'worst', 'common' or a number"),
+        ([0.8, 0.9], {"rope": 1}, r"did you mean 0.01\? To keep this rope, pass relative=False"),
+        ([8, 9], {"rope": 5, "relative": True}, "in percent, as rope='5%' or rope='500%'"),
+        ([1, 2], {"rule": "mean"}, "rule must be one of"),
         ([1, 2], {"rope": "five"}, "or a percentage"),
         ([1, 2], {"metrics": "a"}, r"compare\(\) got an unexpected keyword argument 'metrics'"),
     ],

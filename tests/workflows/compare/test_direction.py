@@ -4,7 +4,7 @@ import pytest
 
 import deadheat as dh
 from deadheat.tables import _metric_of, _metrics
-from deadheat.workflows._compare import _direction, gate
+from deadheat.workflows._compare import _direction
 
 LOWER = """logloss val_loss valloss RMSE mae sMAPE MASE errorRate top1_error Brier_score
 fit_time WER PAR10
@@ -85,11 +85,9 @@ def test_the_gate_repeats_the_warning():
     files = {f"{n}_TESTFOLDS": own[["task", "zest"]] for n, own in table("zest").groupby("model")}
     with pytest.warns(UserWarning, match="zest is not known"):
         result = dh.compare(files, baseline="a", rng=0, backend="numpy")
-    found = gate(result, "b")
-    assert (result.baseline, found.algorithm) == ("a", "b")
-    assert "zest is not known" in found.sentence
+    assert "zest is not known" in result.gate("b").sentence
     with pytest.raises(ValueError, match="not among the algorithms: a and b"):
-        gate(result, "b_TESTFOLDS")
+        result.gate("b_TESTFOLDS")
 
 
 def test_directions_by_group():

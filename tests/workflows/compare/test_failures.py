@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 import deadheat as dh
-from deadheat.workflows._compare import gate
 from tests.workflows.compare.suites import FAST, P, only, suite
 
 pytestmark = pytest.mark.lowest
@@ -22,7 +21,7 @@ def test_a_pair_uses_the_folds_that_both_have(test):
     data = suite()
     data.loc[np.random.default_rng(1).random(len(data)) < 0.3, "accuracy"] = np.nan
     data = data[~((data.algorithm == "m1") & data.dataset.isin(["d0", "d5"]))]
-    result = dh.compare(data, rope=0.01, test=test, **FAST)
+    result = dh.compare(data, rope=0.01, test=test, simultaneous=False, **FAST)
     wide = data.pivot(index=["dataset", "fold"], columns="algorithm", values="accuracy")
     for pair in result.pairs.itertuples():
         both = wide[[pair.a, pair.b]]
@@ -36,7 +35,7 @@ def test_a_pair_uses_the_folds_that_both_have(test):
         assert pair.folds_left_out == (both.loc[means.index].count(axis=1) == 1).sum()
         assert pair.decision == ("undecided" if pair.withheld == "failures" else direct.decision())
         assert pair.prior_dependent == (direct.decision(robust=False) != direct.decision())
-    assert any(note.startswith("A full table would have 240") for note in result.notes)
+    assert any(note.startswith("A full table would have 230") for note in result.notes)
 
 
 def test_a_pair_with_nothing_in_common_is_reported():
@@ -54,11 +53,12 @@ def test_a_pair_with_nothing_in_common_is_reported():
 def test_a_solver_that_mostly_times_out_neither_wins_nor_passes(test):
     with pytest.warns(UserWarning, match="counting failed runs as losses would undo it"):
         result = dh.compare(solvers(28), test=test, **SOLVERS)
-    pair, found = only(result), gate(result, "fragile")
+    pair, found = only(result), result.gate("fragile", each=False)
     assert (pair.decision, pair.withheld, pair.p_better > 0.99) == ("undecided", "failures", True)
-    assert (found.passed, len(found.failed_on)) == (False, 28)
+    assert (found, len(found.failed_on)) == ("fail", 28)
     few = dh.compare(solvers(2), test=test, **SOLVERS)
-    assert (only(few).decision, few.not_worse("fragile")) == ("better", True)
+    assert (only(few).decision, few.not_worse("fragile", each=False)) == ("better", True)
+    assert len(few.gate("fragile", each=True).failed_on) == 2
 
 
 def test_the_losers_failures_withhold_nothing_and_an_equivalence_needs_most_runs():
@@ -80,6 +80,6 @@ def test_failed_runs_can_be_given_a_score(missing, score):
     assert f"score {score}." in result.notes[-1]
 
 
-def test_a_score_for_failures_that_is_a_reward_is_called_out():
-    with pytest.warns(UserWarning, match="a failed run beats 52 real scores"):
+def test_a_score_for_failures_that_is_a_reward_is_refused():
+    with pytest.raises(ValueError, match="a failed run would beat 52 real scores"):
         dh.compare(solvers(28), missing=0, **SOLVERS)

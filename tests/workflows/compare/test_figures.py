@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 
 import deadheat as dh
 from tests.workflows.compare.suites import (
+    listed,
     opening,
     wide,
 )
@@ -39,20 +40,23 @@ def test_profiles_count_the_runs(relative):
 
 
 @pytest.mark.filterwarnings("ignore:The verdict on")
-def test_profiles_use_the_data_sets_of_the_leaderboard():
+def test_profiles_count_a_failure_and_leave_out_what_was_never_run():
     scores = wide([0, 0.05])
     scores.loc[:5, "m1"] = np.nan
-    x, y = drawn(dh.compare(scores, rng=0), "profiles").lines[1].get_data()
+    x, y = drawn(dh.compare(scores, rng=0), "profiles").lines[0].get_data()
+    assert y == pytest.approx([np.mean(scores.m1 >= at - 1e-9) for at in x])
+    x, y = drawn(dh.compare(listed(scores), rng=0), "profiles").lines[1].get_data()
     assert y == pytest.approx([np.mean(scores.m0[6:] >= at - 1e-9) for at in x])
-    assert opening(scores).startswith("Over 14 of 20 data sets")
+    assert opening(listed(scores)).startswith("Over 14 of 20 data sets")
 
 
 def test_effects_and_the_scatter_show_the_scores():
     scores = wide([0, 0.03, 0.06])
     result = dh.compare(scores, rope=0.01, greater_is_better=False, rng=0)
     dots = drawn(result, "effects").collections[1].get_offsets()
+    leads = (scores.m0 - scores[k] for k in ("m1", "m2"))
     assert dots[:, 0].tolist() == pytest.approx(
-        [(scores.m0 - scores[k]).mean() for k in ("m1", "m2")]
+        [np.median(np.add.outer(*[z.values] * 2)) / 2 for z in leads]
     )
     worse = drawn(result, "scatter", pair=("m2", "m1")).collections[2].get_offsets()
     assert sorted(worse.tolist()) == sorted(scores[["m1", "m2"]].to_numpy().tolist())

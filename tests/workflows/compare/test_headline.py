@@ -27,7 +27,7 @@ def test_the_first_screen_gives_the_answer():
 @pytest.mark.filterwarnings("ignore:The verdict on")
 def test_the_first_screen_owns_up_to_a_withheld_verdict():
     scores = wide([0, 0.05], rows=60)
-    assert "Failed runs leave m1 against m0 open" in opening(scores.assign(m1=scores.m1[:25]))
+    assert "Failed runs leave m0 against m1 open" in opening(scores.assign(m1=scores.m1[:25]))
     scores.loc[:11, "m1"] -= 0.55
     text = opening(scores, rope=0)
     assert "m1 ranks first" in text

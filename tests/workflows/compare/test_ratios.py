@@ -2,21 +2,25 @@ import numpy as np
 import pytest
 
 import deadheat as dh
-from deadheat.workflows._compare import gate
 from tests.workflows.compare.suites import FAST, TIMES, only, timings
 
 
-def test_a_rope_that_exceeds_the_scores_is_called_out_and_ratios_see_the_doubling():
+def test_a_rope_that_exceeds_the_scores_is_refused_and_ratios_see_the_doubling():
     table = timings(1, [2] * 20)
-    with pytest.warns(UserWarning, match="exceeds every score"):
-        result = dh.compare(table, **TIMES | {"rope": 0.05})
-    assert "exceeds every score" in gate(result, "new").sentence
+    with pytest.raises(ValueError, match=r"exceeds every score.*relative=False"):
+        dh.compare(table, **TIMES | {"rope": 0.05})
+    kept = dh.compare(table, **TIMES | {"rope": 0.05, "relative": False})
+    assert only(kept).decision == "equivalent"
     result = dh.compare(table, **TIMES)
     pair = only(result)
     assert (pair.decision, result.rope, result.relative) == ("worse", 0.05, True)
     assert pair.ratio_lower < pair.ratio == pytest.approx(2, rel=0.02)
     assert pair.ratio_upper == pytest.approx(np.exp(-pair.difference_lower))
     assert f"new is {pair.ratio:.3g} times as slow ({pair.ratio_lower:.3g} to" in result.report()
+    slowest, fastest = np.exp(-np.array(result.pair("new", "old").interval()))
+    assert (
+        f"times as slow ({fastest:.3g} to {slowest:.3g})" in result.report().split("typically")[1]
+    )
     assert result.rope_flips().flips_above[0] == pytest.approx(1, abs=0.06)
     assert result == dh.compare(table, **TIMES | {"rope": 0.05, "relative": True})
 

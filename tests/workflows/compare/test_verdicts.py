@@ -19,7 +19,7 @@ pytestmark = pytest.mark.lowest
 
 @pytest.mark.parametrize("test", ["signed-rank", "sign"])
 def test_the_published_pairs(shared_data, expected, test):
-    result = dh.compare(shared_data / "uci54.csv", rope=1, test=test, rng=0)
+    result = dh.compare(shared_data / "uci54.csv", rope=1, test=test, rule="largest", rng=0)
     entry = expected["uci54"][test.replace("-", "_")]
     order = [f"{a},{b}" for a, b in zip(result.pairs.a, result.pairs.b, strict=True)]
     assert order == list(expected["uci54"]["signed_rank"]["pairs"])
@@ -45,7 +45,7 @@ def test_poor_chains_are_reported_by_pair():
 @pytest.mark.parametrize(("name", "files"), [("aeon", "aeon/*"), ("amlb_small", "amlb_small.csv")])
 def test_real_files_need_only_a_rope(shared_data, expected, name, files):
     entry = expected[name]
-    result = dh.compare(sorted(shared_data.glob(files)), rope=entry["rope"], rng=0)
+    result = dh.compare(sorted(shared_data.glob(files)), rope=entry["rope"], rule="largest", rng=0)
     a, b = entry["pair"].split(",")
     assert row(result, a, b) == pytest.approx(entry["signed_rank"], abs=entry["tolerance"])
     assert result.pair(a, b).n == entry["n"]

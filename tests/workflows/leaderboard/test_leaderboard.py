@@ -1,4 +1,5 @@
 import json
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import deadheat as dh
 from benchmarks import study_leaderboard as study
 from deadheat._methods import aggregates, duels
 from tests import naive
+from tests.workflows.compare.suites import listed
 from tests.workflows.leaderboard import make_peers
 
 pytestmark = pytest.mark.lowest
@@ -104,18 +106,42 @@ def test_an_algorithm_that_always_wins():
 def test_skipping_hard_data_sets_earns_no_mean():
     scores = wide()
     scores.loc[scores.m1 < scores.m1.quantile(0.3), "m0"] = np.nan
-    found = board(scores)
+    found = board(listed(scores))
     assert found["mean"].tolist() == pytest.approx(scores.dropna().mean().tolist())
     assert found.n.tolist() == [21] * 3
+    # An empty cell is a failure, which counts as the worst score.
+    failed = scores.fillna(scores.min(axis=None))
+    assert board(scores)["mean"].tolist() == pytest.approx(failed.mean().tolist())
+
+
+@pytest.mark.filterwarnings("ignore:Too few scores in common")
+def test_no_mean_is_over_an_algorithms_own_data_sets():
+    scores = wide()
+    for k in range(3):
+        scores.iloc[10 * k : 10 * k + 10, k] = np.nan
+    found = board(listed(scores))
+    assert found[["mean", "iqm"]].isna().all(axis=None)
+    assert found.elo.is_monotonic_increasing
+
+
+@pytest.mark.parametrize("sigma", [1, 2])
+def test_the_mean_of_lognormal_times_is_covered(sigma):
+    rng, true, covered = np.random.default_rng(sigma), np.exp(sigma**2 / 2), []
+    for _ in range(8):
+        times = pd.DataFrame(rng.lognormal(0, sigma, (20, 50))).add_prefix("m")
+        with warnings.catch_warnings(action="ignore"):
+            found = board(times, greater_is_better=False, baseline="m0")
+        covered += list((found.mean_lower <= true) & (true <= found.mean_upper))
+    assert 0.92 < np.mean(covered) < 0.995
 
 
 @pytest.mark.filterwarnings("ignore:Too few scores in common", "ignore:The verdict on")
 def test_groups_that_never_meet_are_not_placed():
     scores = wide(leads=(0, 0.02, 0.04, 0.06))
     scores.iloc[:15, :2] = scores.iloc[15:, 2:] = np.nan
-    found = board(scores)
-    assert found.elo.isna().all()
-    assert found.may_be_best.all()
+    result = dh.compare(listed(scores), rng=0)
+    assert result.leaderboard.algorithm.tolist() == ["m1", "m0"]
+    assert result.ranking.n.tolist() == [15, 15, 0, 0]
 
 
 def test_runs_and_clusters_widen_the_intervals():

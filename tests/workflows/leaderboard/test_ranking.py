@@ -7,6 +7,7 @@ import pytest
 
 import deadheat as dh
 from deadheat.workflows._leaderboard._standings import WinRates
+from tests.workflows.compare.suites import listed
 
 
 def wide(rows=30, columns=5, step=0.005, seed=0):
@@ -86,7 +87,7 @@ def test_skipping_the_hard_data_sets_earns_no_rank():
     scores.loc[hardness <= 40, "m0"] = np.nan
     scores.loc[hardness > 40, "m3"] = np.nan
     with pytest.warns(UserWarning, match="Too few scores in common"):
-        result = dh.compare(scores, draws=2000, rng=0)
+        result = dh.compare(listed(scores), draws=2000, rng=0)
     assert result.ranking.algorithm.tolist() == ["m3", "m2", "m1", "m0"]
     assert result.ranking.n.tolist() == [40, 60, 60, 20]
     assert "Few data sets have every algorithm" in result.report()

@@ -90,12 +90,14 @@ def timings(runs: list[dict[str, Any]], file: File, title: str, metric: str, mor
     if repeated:
         labels["run"] = numbered(groups)
     elif "run" not in labels:
-        table.note(f"Each benchmark has one figure, so none can be judged by itself. {more}.")
+        table.note(f"Each benchmark has one figure, which does not show its noise. {more}.")
     known = metric_of(metric)
     greater = None if known is None else known.greater
     paired = not repeated and "run" not in labels
     scores = scores_in(table, [value])
-    return Part(table, title, labels, scores, metric, greater, paired=paired, typed=False)
+    return Part(
+        table, title, labels, scores, metric, greater, paired=paired, typed=False, timed="runs"
+    )
 
 
 def reconcile(parts: list[Part]) -> None:

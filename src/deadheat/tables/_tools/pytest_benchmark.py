@@ -4,7 +4,6 @@ import re
 from typing import Any
 
 from .._file import File
-from .._labels import constant
 from .._part import Part, choose
 from . import _timings
 from ._timings import as_written, has_records, timings
@@ -43,4 +42,4 @@ def reconcile(parts: list[Part]) -> None:
     _timings.reconcile(parts)
     names = [re.sub(r"^\d{4}_", "", part.table.file.label) for part in parts]
     for part, name in zip(parts, names, strict=True) if len(set(names)) == len(names) else ():
-        part.labels.setdefault("algorithm", constant(name, len(part.scores)))
+        part.table.file.label = name

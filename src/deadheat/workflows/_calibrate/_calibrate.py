@@ -1,6 +1,5 @@
 """The `calibrate` function: check, measure every input, pool."""
 
-import warnings
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -98,10 +97,8 @@ def calibrate(
     size = options.whole("chunk_size", chunk_size, 1, 10**9)
     execution, omit = Execution.check(rng, workers, backend), options.omits(nan_policy)
     sources = Sources.read(samples, references, inputs, omit, execution.key)
-    doubt = ""
     if not options.flag("shared_reference", shared_reference) and sources.may_be_outcomes:
-        doubt = _doubt(sources.count)
-        warnings.warn(doubt, stacklevel=2)
+        raise ValueError(_doubt(sources.count))
     measured = (Measurements if levels is None else QuantileMeasurements)(
         sources.count, kind, execution
     )
@@ -122,21 +119,15 @@ def calibrate(
     close = (
         None if rope is None else _enough.closeness(errors, measured.shared_variance() > 0, rope)
     )
-    sentences = (
-        result.summary,
-        close and rope and close.sentence(rope),
-        doubt and f"Warning: {doubt}",
-    )
-    summary = " ".join(sentence for sentence in sentences if sentence)
+    summary = f"{result.summary} {close.sentence(rope)}" if close and rope else result.summary
     return replace(result, summary=summary, rope=rope, levels=levels, _closeness=close)
 
 
 def _doubt(count: int) -> str:
     outcomes = option("outcomes", True)
     return (
-        f"The references are one row of {count:,} values for {count:,} inputs, and were taken as "
-        "one distribution that every input shares. If they are one outcome for each input, this "
-        f"verdict means nothing: use {outcomes if outcomes[0] == '-' else 'calibrate_outcomes'}. "
+        f"The references are one row of {count:,} values for {count:,} inputs. If they are one "
+        f"outcome for each input, use {outcomes if outcomes[0] == '-' else 'calibrate_outcomes'}. "
         f"If they are shared, pass {option('shared_reference', True)}."
     )
 

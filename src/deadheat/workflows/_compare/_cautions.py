@@ -3,7 +3,6 @@
 from collections import Counter
 
 import numpy as np
-import pandas as pd
 
 from ..._base.aliases import Array
 from ..._base.words import counted, listed, option, percent
@@ -11,9 +10,11 @@ from ..._inputs import blur
 from ..._inputs.batch import Batch
 from ..._inputs.operands import read_rope
 from ..._inputs.precision import FINE
+from ..._methods.verdicts import BY_FAILURES, BY_MEAN, BY_OVERLAP
 from ...tables import Results
 from .._suite import Suite
 from ._pairs import Pairs, Tested
+from ._tests import ask_overlap
 
 _SCALE_RATIO = 30
 _LARGEST_LOGARITHM = 25
@@ -26,29 +27,32 @@ def _misplaced_point(rope: float, looks: str, scores: str, typical: float, meant
     )
 
 
-def rope_unit(suite: Suite, rope: float, quantity: str) -> list[str]:
-    """Warn of a rope that dwarfs the scores, or that seems to mix up fractions and percent."""
+def check_rope(suite: Suite, rope: float, quantity: str) -> list[str]:
+    """Refuse a rope that would make everything equivalent, and warn of one that seems tiny."""
     if suite.relative and rope > 1:
-        meant = option("rope", percent(rope / 100))
-        return [f"A relative rope of {rope:g} is {percent(rope)}. Did you mean {meant}?"]
-    if suite.relative:
+        raise ValueError(
+            f"A relative rope of {rope:g} is {percent(rope)}. Write it in percent, as "
+            f"{option('rope', percent(rope / 100))} or {option('rope', percent(rope))}."
+        )
+    if suite.relative or not rope:
         return []
     scores = suite.as_read(suite.means)[suite.counts > 0]
-    sizes = np.abs(scores)
+    sizes, meant = np.abs(scores), f"To keep this rope, pass {option('relative', False)}."
     typical, shares = float(np.median(sizes)), quantity in ("share", "")
     fractions = quantity == "share" or suite.greater.all() or rope < sizes.max()
     if rope >= 0.25 and np.quantile(sizes, 0.9) <= 1 and fractions and quantity != "time":
-        return [_misplaced_point(rope, "percent", "fractions", typical, rope / 100)]
+        doubt = _misplaced_point(rope, "percent", "fractions", typical, rope / 100)
+        raise ValueError(f"{doubt} {meant}")
     if (dwarfed := (sizes > 0) & (sizes <= rope)).sum() * 2 > np.count_nonzero(sizes):
         which = "every score" if dwarfed.sum() == np.count_nonzero(sizes) else "most scores"
-        return [
+        raise ValueError(
             f"The rope of {rope:g} exceeds {which} (typically {typical:.3g}), so even a doubling "
-            "counts as no difference. The rope is in the scores' unit. To compare ratios, pass "
-            f"{option('rope', '5%')} or the like."
-        ]
+            "would count as no difference. The rope is in the scores' unit. To compare ratios, "
+            f"pass {option('rope', '5%')} or the like. {meant}"
+        )
     # Unnamed scores that are small, or to be minimised, may well be logarithms or times.
     likely = typical > 5 if quantity else typical > _LARGEST_LOGARITHM and suite.greater.all()
-    if shares and likely and 0 < rope < 0.1 and 0 <= scores.min() <= scores.max() <= 100:
+    if shares and likely and rope < 0.1 and 0 <= scores.min() <= scores.max() <= 100:
         return [_misplaced_point(rope, "a fraction", "percent", typical, rope * 100)]
     return []
 
@@ -144,20 +148,25 @@ def thin_pairs(pairs: Pairs, n: Array) -> list[str]:
     return pairs.test.too_few(int(n.max()), baseline is not None)
 
 
-def withheld(pairs: Pairs, table: pd.DataFrame) -> list[str]:
-    """Warn of verdicts that the mean, or failed runs, speak against."""
+def withheld(pairs: Pairs, codes: Array) -> list[str]:
+    """Warn of verdicts that the mean, failed runs or an unknown overlap speak against."""
     found = []
-    if (rows := np.flatnonzero(table["withheld"] == "mean")).size:
+    if (rows := np.flatnonzero(codes == BY_MEAN)).size:
         remedy = pairs.test.by_the_mean.format(option("test", "mean"))
         found.append(
             f"The verdict on {_named(pairs, rows)} was withheld: it holds for the typical "
             f"difference, but the mean difference surely says otherwise.{remedy}"
         )
-    if (rows := np.flatnonzero(table["withheld"] == "failures")).size:
+    if (rows := np.flatnonzero(codes == BY_FAILURES)).size:
         found.append(
             f"The verdict on {_named(pairs, rows)} was withheld, since counting failed runs as "
             f"losses would undo it. Give them a score with {option('missing', 'worst')}, or with "
             "a number such as the time limit."
+        )
+    if (rows := np.flatnonzero(codes == BY_OVERLAP)).size:
+        found.append(
+            f"The verdict on {_named(pairs, rows)} was withheld, since it depends on how the "
+            f"training sets overlap, and the scores do not say. {ask_overlap()}"
         )
     return found
 

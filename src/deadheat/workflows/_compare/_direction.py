@@ -188,6 +188,12 @@ def reason(results: Results, datasets: Sequence[str], given: object) -> str:
     return f"{used}, {listed(sorted({way.why for way in ways}), 3)}"
 
 
+def is_assumed(results: Results, datasets: Sequence[str], given: object) -> bool:
+    """Say whether any direction is only a default or a guess."""
+    ways = _ways(results, datasets, given)
+    return any(way.doubt or way.why.startswith("by default") for way in ways)
+
+
 def doubts(results: Results, datasets: Sequence[str], given: object = None) -> list[str]:
     """Warn of each direction that was guessed, and of groups whose directions seem to differ."""
     ways = _ways(results, datasets, given)

@@ -19,8 +19,7 @@ from ...plots import _paper
 from ...plots import _suite as plots
 from ...report import _files, _pictures
 from ...report._document import Figure, visible
-from .._leaderboard import comparable
-from ._pairs import DIFFERENCE, PROBABILITIES
+from ._pairs import PROBABILITIES
 from ._view import MOST_SHOWN, View, mirrored
 
 if TYPE_CHECKING:
@@ -127,8 +126,8 @@ def nemenyi(algorithms: int, datasets: int) -> float:
 
 def critical_difference(view: View, namer: Namer) -> Figure:
     """Lay out the classical diagram, on the data sets that every algorithm has."""
-    suite = view.pairs.suite
-    means = suite.comparable_means.T / 4
+    suite = view.design.suite
+    means = suite.means.T / 4
     means = means[~np.isnan(means).any(axis=1)]
     if suite.clusters is not None or len(means) < 2:
         raise UnsuitedError(
@@ -172,18 +171,20 @@ def profiles(view: View, namer: Namer) -> Figure:
     rows = np.argsort(view.places)
     rows = rows[suite.present[rows].any(axis=1)][: _paper.MOST_PROFILES]
     weights = view.design.weights(rows)
-    has, factors = weights.suite.counts > 0, suite.relative and len(suite.starts) > 1
+    has, factors = suite.counts[rows] > 0, suite.relative and len(suite.starts) > 1
+    if not (run := ~suite.absent[rows].any(axis=0)).any():
+        raise UnsuitedError(f"Performance profiles need {unit}s that every algorithm was run on.")
+    used = np.broadcast_to(run, len(weights.suite.starts))
     if factors:  # Dolan and Moré's profile sets each data set's mean against the best one's.
         scores = (suite.means - np.fmax.reduce(suite.means))[rows][:, suite.owners]
-        used = np.ones(has.shape[1], bool)
         what = f"{unit}s that are within a factor τ of the best algorithm's {metric}"
         axes = "factor τ from the best", f"share of {unit}s within τ"
     else:
-        scores, used = suite.scores[rows], comparable(has)
+        scores = suite.scores[rows]
         shares = "runs" if weights.repeated else f"{unit}s"
         way, sign = ("at least", "≥") if suite.greater.all() else ("at most", "≤")
         what, axes = f"{shares} that score {way} τ", (f"{metric} τ", f"share of {shares} {sign} τ")
-    scores = np.where(used[weights.suite.owners], scores, np.nan)
+    scores = np.where(used[weights.suite.owners] & weights.suite.present, scores, np.nan)
     low, high = np.nanmin(scores), np.nanmax(scores)
     grid = np.linspace(low - (high == low) * (abs(low) or 1) / 10, high, _POINTS)
     shown = -grid if factors or not suite.greater.all() else grid
@@ -193,9 +194,9 @@ def profiles(view: View, namer: Namer) -> Figure:
     caption = f"Performance profiles: the share of {what}, with pointwise 95% bands."
     if len(rows) < len(view.names):
         caption += f" These are the best {len(rows)} algorithms."
-    if not has[:, used].all():
-        caption += " A missing score counts as not reaching τ."
-    elif not used.all():
+    if view.design.failures or not has[:, run].all():
+        caption += " A failed run counts as not reaching τ."
+    if not used.all():
         caption += f" They use the {counted(int(used.sum()), unit)} that all have."
 
     def draw(ax: "Axes") -> None:
@@ -206,22 +207,23 @@ def profiles(view: View, namer: Namer) -> Figure:
 
 
 def effects(view: View, namer: Namer) -> Figure:
-    """Lay out each algorithm's mean difference from the baseline, or else from the leader."""
+    """Lay out each algorithm's difference from the baseline, or else from the leader."""
     pairs, suite, found = view.pairs, view.pairs.suite, view.rivals()
     rows, rivals, codes = (part[:MOST_SHOWN] for part in found[1:])
-    sizes, turned = view.table[list(DIFFERENCE)].to_numpy()[rows], pairs.b[rows] == rivals
+    (sizes, kind), turned = view.sizes(rows), pairs.b[rows] == rivals
     sizes[turned] = -sizes[turned][:, [0, 2, 1]]
     reference = view.names[found.reference]
     name, rope = plots.shortened(namer(reference), 16), (-pairs.test.rope, pairs.test.rope)
-    what, label, better = "mean difference", f"mean lead over {name}", "Right"
+    what, label, better = f"{kind} difference", f"{kind} lead over {name}", "Right"
     if suite.relative:
         if not suite.greater.any():
             sizes, better = -sizes[:, [0, 2, 1]], "Left"
         sizes, widest = np.exp(sizes.clip(-700, 700)), 1 + pairs.origin.rope
-        what, label, rope = "geometric mean of the ratios", f"ratio to {name}", (1 / widest, widest)
+        what = "geometric mean of the ratios" if kind == "mean" else "typical ratio"
+        label, rope = f"ratio to {name}", (1 / widest, widest)
     caption = (
         f"Each algorithm against {reference}: the {what} with its 95% interval. {better} is "
-        f"better. The marks give {pairs.test.marks}."
+        f"better. The marks give the verdicts."
     )
     names, band = _labels(view, rivals, namer), rope if pairs.origin.rope else None
     draw = functools.partial(_paper.effects, sizes, codes, names, band, label, suite.relative)

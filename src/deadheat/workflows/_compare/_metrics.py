@@ -153,7 +153,7 @@ def compare_metrics(
     *,
     greater_is_better: bool | Mapping[str, Any] | None = None,
     missing: str | float | Mapping[str, str | float] = "omit",
-    relative: bool | Mapping[str, bool] = False,
+    relative: bool | Mapping[str, bool] | None = None,
     rng: Seed = None,
     **settings: Any,
 ) -> MetricsResult:
@@ -199,7 +199,7 @@ def compare_metrics(
     given = {
         "greater_is_better": _each("greater_is_better", greater_is_better, metrics, None),
         "missing": _each("missing", missing, metrics, "omit"),
-        "relative": _each("relative", relative, metrics, False),
+        "relative": _each("relative", relative, metrics, None),
     }
     results = {}
     for k, metric in enumerate(metrics):

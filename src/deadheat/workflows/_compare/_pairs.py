@@ -9,20 +9,26 @@ import pandas as pd
 
 from ..._base.aliases import Array
 from ..._base.progress import Progress
+from ..._engine import costs
 from ..._engine.blocks import spans
 from ..._inputs.operands import Operand
 from ..._inputs.precision import FINE
+from ..._methods import discoveries
 from ..._methods.verdicts import (
     BETTER,
     BY_FAILURES,
+    BY_MANY,
     BY_MEAN,
+    BY_OVERLAP,
     BY_PRIOR,
     EQUIVALENT,
     UNDECIDED,
+    UNSUPPORTED,
     VERDICTS,
     WORSE,
 )
 from ...stats._comparison import ComparisonResult, Probabilities, verdicts
+from .._leaderboard import Design
 from .._plan import Forecast
 from .._suite import Suite
 from ._prepare import Origin, outer_ropes
@@ -30,8 +36,18 @@ from ._tests import Judge, Test
 
 PROBABILITIES = "p_better", "p_equivalent", "p_worse"
 DIFFERENCE = "mean_difference", "difference_lower", "difference_upper"
+SHIFT = "shift", "shift_lower", "shift_upper"
 RATIO = "ratio", "ratio_lower", "ratio_upper"
-_WITHHELD = {BY_PRIOR: "prior", BY_MEAN: "mean", BY_FAILURES: "failures"}
+_WITHHELD = {
+    BY_PRIOR: "prior",
+    BY_MEAN: "mean",
+    UNSUPPORTED: "mean",
+    BY_FAILURES: "failures",
+    BY_MANY: "many",
+    BY_OVERLAP: "overlap",
+}
+_WIDEST_OVERLAP = 0.5
+"""That of 2-fold cross-validation, or of splits into halves."""
 
 _QUANTILES = np.linspace(0, 1, 17)
 _BEYOND = np.array([1.001, 4, 64])
@@ -121,9 +137,10 @@ def _nearest(
 
 
 class Tested(NamedTuple):
-    """The table of pairs, the pairs whose chains mixed poorly, and the most draws of any."""
+    """The table of pairs, their verdicts, those whose chains mixed poorly, and the most draws."""
 
     table: pd.DataFrame
+    codes: Array
     unconverged: Array
     draws: int
 
@@ -140,6 +157,24 @@ class Pairs:
     b: Array
     usable: Array
     """Whether the pair has enough scores in common."""
+    simultaneous: bool = False
+
+    @property
+    def family(self) -> int:
+        """The number of pairs whose winners must hold together."""
+        return int(self.usable.sum()) if self.simultaneous else 1
+
+    @property
+    def cautious(self) -> Self:
+        """The same pairs under the widest overlap that their folds may have."""
+        if not self.origin.overlap_assumed:
+            return self
+        return replace(self, test=replace(self.test, overlap=_WIDEST_OVERLAP))
+
+    @property
+    def design(self) -> Design:
+        """What the suite is ranked by."""
+        return self.cautious.test.design(self.suite)
 
     def batches(self, rows: Array, stage: str, progress: Progress) -> Iterator[Array]:
         """Cut the usable ones of these pairs into batches that bound the memory."""
@@ -182,12 +217,25 @@ class Pairs:
         ours, theirs = (replace(s, title=str(name), labels=test.labels(suite)) for s, name in sides)
         return test.run(suite, ours, theirs)
 
-    def forecast(self, a: int, b: int) -> Forecast | None:
-        """Continue the scores of any two of the algorithms, if they have enough."""
-        found = self.test.forecast(self.suite, np.array([a]), np.array([b]))
-        if found is None or not self.suite.failed[[a, b]].any():
-            return found
-        return replace(found, caveat=f"{found.caveat}, leaving failed runs aside")
+    def forecast(self, a: int, b: int, codes: Array | None = None) -> Forecast | None:
+        """Continue the scores of any two of the algorithms, if they have enough.
+
+        Given every pair's `codes`, a win must hold together with the others, as those stand now.
+        """
+        test = self.cautious.test
+        if (found := test.forecast(self.suite, np.array([a]), np.array([b]))) is None:
+            return None
+        own = (self.a == a) & (self.b == b) | (self.a == b) & (self.b == a)
+        if codes is not None and self.family > 1 and own.any():
+            standing = self.family - np.isin(codes[~own], (BETTER, WORSE)).sum()
+
+            def tails(x: Array, y: Array, rope: float) -> Array:
+                return test.tails(Operand.of("x", x), Operand.of("y", y), rope)
+
+            found = replace(found, tails=tails, level=(1 - test.threshold) / max(standing, 1))
+        if self.suite.failed[[a, b]].any():
+            found = replace(found, caveat=f"{found.caveat}, leaving failed runs aside")
+        return found
 
     def with_losses(self, a: Array, b: Array, ropes: Array) -> Self:
         """Return the pairs of each `a` with its `b`, in which the failures of `a` are losses."""
@@ -221,10 +269,75 @@ class Pairs:
                     codes[some[undone]] = BY_FAILURES
         return codes
 
-    def _judge(self, rows: Array) -> Judge:
+    def _despite_overlap(self, rows: Array, codes: Array, ropes: Array) -> Array:
+        """Withhold each verdict that depends on an overlap that was not given."""
+        some = np.flatnonzero(codes < UNDECIDED)
+        if self.test.rho is None or not self.origin.overlap_assumed or not len(some):
+            return codes
+        judge, codes = self.cautious._plain_judge(rows[some]), codes.copy()
+        found = judge(np.arange(len(some)), np.broadcast_to(ropes, len(rows))[some])
+        codes[some[found != codes[some]]] = BY_OVERLAP
+        return codes
+
+    def _despite_doubts(self, rows: Array, codes: Array, ropes: Array) -> Array:
+        return self._despite_overlap(rows, self._despite_failures(rows, codes, ropes), ropes)
+
+    def _tails(self, rows: Array, turned: Array, ropes: Array) -> Array:
+        """Return the p-values of `a` beating `b` at these ropes, or the reverse where `turned`."""
+        test, tails = self.cautious.test, np.empty(len(rows))
+        a, b = np.where(turned, [self.b[rows], self.a[rows]], [self.a[rows], self.b[rows]])
+        for part in spans(len(rows), costs.SORTED_VALUES // self.suite.scores.shape[1]):
+            x, y = test.observations(self.suite, a[part], b[part])
+            sides = self.operands(x, y, a[part], b[part])
+            tails[part] = test.tails(*sides, ropes[part], self.suite.clusters)
+        return tails
+
+    def _together(self, p: Array, codes: Array) -> Array:
+        """Withhold each win that Holm's steps over all the pairs do not confirm."""
+        wins, level = np.isin(codes, (BETTER, WORSE)), 1 - self.test.threshold
+        if self.family < 2 or not wins.any():
+            return codes
+        rows = np.flatnonzero(np.maximum(p[:, 0], p[:, 2]) > 1 - 2 * level)  # No other can pass.
+        tails = self._tails(rows, p[rows, 2] > p[rows, 0], np.full(len(rows), self.test.rope))
+        wins[rows[discoveries.holm(tails, level, self.family)]] = False
+        return np.where(wins, BY_MANY, codes)
+
+    def _reach(self, wanted: Array) -> Array:
+        """Return the widest rope at which a win of each `wanted` pair holds with the others."""
+        reach, rows = np.full(len(self.a), np.inf), np.flatnonzero(self.usable)
+        if self.family < 2:
+            return reach
+        ahead, behind = (self._tails(rows, np.array(way), 0.0 * rows) for way in (False, True))
+
+        def tails(some: Array, ropes: Array) -> Array:
+            return self._tails(rows[some], behind[some] < ahead[some], ropes)
+
+        widest = min(2 * float(np.nanmax(np.abs(self.suite.scores))), 1e307)
+        level = 1 - self.test.threshold
+        reach[rows] = discoveries.holm_reach(tails, level, widest, np.isin(rows, wanted))
+        return reach
+
+    def _judge(self, rows: Array, reach: Array) -> Judge:
         """Return a function that gives the verdicts on these pairs at any rope."""
         plain = self._plain_judge(rows)
-        return lambda some, ropes: self._despite_failures(rows[some], plain(some, ropes), ropes)
+
+        def judge(some: Array, ropes: Array) -> Array:
+            codes = plain(some, ropes)
+            codes[np.isin(codes, (BETTER, WORSE)) & (ropes > reach[rows[some]])] = BY_MANY
+            return self._despite_doubts(rows[some], codes, ropes)
+
+        return judge
+
+    def shifts(self, rows: Array, progress: Progress) -> pd.DataFrame:
+        """Return these pairs' shifts with their intervals; no columns if no verdict is on one."""
+        sizes = np.full((len(self.a), 3), np.nan)
+        for batch in self.batches(rows, "Measuring shifts", progress):
+            a, b = self.a[batch], self.b[batch]
+            sides = self.operands(*self.test.scores(self.suite, a, b), a, b)
+            if (found := self.test.shifts(self.suite, *sides)) is None:
+                return pd.DataFrame(index=rows)
+            sizes[batch] = np.where(np.isfinite(found), found, np.nan)
+        return pd.DataFrame(sizes[rows], rows, SHIFT)
 
     def sizes(self, progress: Progress) -> dict[str, Array]:
         """Return the columns that give each pair's mean difference, wins, ties and losses."""
@@ -250,7 +363,8 @@ class Pairs:
             p[rows], error[rows] = stacked(result), result.mc_error
             draws = max(draws, int(np.max(result.draws)))
             found = verdicts(result, test.threshold)
-            codes[rows] = self._despite_failures(rows, found, np.array(test.rope))
+            codes[rows] = self._despite_doubts(rows, found, np.array(test.rope))
+        codes = self._together(p, codes)
         names = np.array(self.suite.algorithms, object)
         reasons = np.array([_WITHHELD.get(code, "") for code in range(len(VERDICTS))], object)
         columns = {
@@ -266,14 +380,15 @@ class Pairs:
             **self.sizes(progress),
             "withheld": reasons[codes],
         }
-        return Tested(pd.DataFrame(columns), np.flatnonzero(~converged), draws)
+        return Tested(pd.DataFrame(columns), codes, np.flatnonzero(~converged), draws)
 
     def flips(self, codes: Array, rows: Array, progress: Progress) -> pd.DataFrame:
         """Return the columns that `rope_flips` adds for these pairs, given every pair's `codes`."""
         ropes, beyond = np.full((2, len(codes)), np.nan), np.zeros((2, len(codes)), np.int64)
+        reach = self._reach(rows)
         for batch in self.batches(rows, "Varying the rope", progress):
             x, y = self.test.scores(self.suite, self.a[batch], self.b[batch])
-            judge, stops = self._judge(batch), _stops(*self.test.extremes(x, y))
+            judge, stops = self._judge(batch, reach), _stops(*self.test.extremes(x, y))
             for side, way in enumerate((-1, 1)):
                 found = _nearest(judge, self.test.rope, codes[batch], stops, way)
                 ropes[side, batch], beyond[side, batch] = found

@@ -42,6 +42,12 @@ class Origin:
     """As the caller gave it, with "5%" as 0.05."""
     doubts: tuple[str, ...]
     """The warnings that would make a passed gate mean nothing."""
+    direction_assumed: bool = False
+    overlap_assumed: bool = False
+    """Whether the scores are folds, and nothing says how they overlap."""
+    timed: str = ""
+    """As in `Results`."""
+    groups: dict[str, dict[str, str]] | None = None
 
 
 def chosen(table: pd.DataFrame, only: Collection[str] | None) -> pd.DataFrame:
@@ -93,6 +99,11 @@ def _have_own_runs(results: Results, table: pd.DataFrame) -> bool:
 
 def as_the_format_says(results: Results, table: pd.DataFrame) -> LinedUp:
     """Pair the runs by their labels, unless the format says that they do not pair."""
+    if results.timed == "processes":
+        process = table["run"].str.partition(" / ")[0]
+        scores = table.groupby(["algorithm", "dataset", process], sort=False)["score"]
+        note = "Each file was taken as one process, and counts once, with the median of its runs."
+        return _by_rank(scores.median().reset_index(), note)
     return LinedUp(table, True, []) if results.paired else _by_rank(table)
 
 
@@ -115,6 +126,29 @@ def as_unpaired(results: Results, table: pd.DataFrame) -> LinedUp:
         return _by_rank(kept)
     blanks = counted(len(table) - len(kept), "empty cell")
     return _by_rank(kept, f"{blanks} below an algorithm's last run did not count as failed.")
+
+
+def in_common(lined: LinedUp) -> LinedUp:
+    """Keep the scores that every algorithm has; of unpaired runs, the data sets."""
+    table, count = lined.table, lined.table["algorithm"].nunique()
+    scored = table[table["score"].notna()]
+    cells = ["dataset", "run", "fold"] if lined.paired else ["dataset"]
+    kept = scored[scored.groupby(cells)["algorithm"].transform("nunique") == count]
+    if not len(kept):
+        sizes = (
+            scored["algorithm"].value_counts().reindex(table["algorithm"].unique(), fill_value=0)
+        )
+        raise ValueError(
+            f"With {option('missing', 'common')} nothing is left, as no score is common to all "
+            f"algorithms. Leave out one with few, as with {option('exclude', sizes.idxmin())}."
+        )
+    if len(kept) == len(table):
+        return lined
+    note = (
+        f"Only what all algorithms have was used: {len(kept):,} of {len(scored):,} scores, "
+        f"on {kept['dataset'].nunique():,} of {counted(table['dataset'].nunique(), 'data set')}."
+    )
+    return LinedUp(kept, lined.paired, [*lined.notes, note])
 
 
 def _dataset_order(scores: Array, owner: Array, by_score: Array, count: int) -> Array:
@@ -152,6 +186,7 @@ def grid(results: Results, table: pd.DataFrame, greater: object, paired: bool) -
     owner[cells] = owners
     failures = np.zeros(scores.shape, bool)
     failures[rows, cells] = table["score"].isna()
+    unlisted = np.isnan(scores) & ~failures
     if np.isinf(scores).any():
         row, cell = np.argwhere(np.isinf(scores))[0]
         raise ValueError(
@@ -172,6 +207,7 @@ def grid(results: Results, table: pd.DataFrame, greater: object, paired: bool) -
         scores=np.ascontiguousarray(scores[:, cells]),
         starts=starts,
         failures=None if paired else failures[:, cells],
+        unlisted=unlisted[:, cells] if unlisted.any() else None,
         clusters=pd.Series(names).map(clusters).factorize()[0] if clusters else None,
         rounding=np.array([narrow.get(name, 0.0) for name in algorithms]) if narrow else None,
     )
@@ -181,54 +217,56 @@ def check_missing(missing: object) -> str | float:
     """Check what is to become of failed runs."""
     if not isinstance(missing, str):
         return options.between("missing", missing, -math.inf, math.inf)
-    if missing not in ("omit", "worst"):
-        raise ValueError(f"missing must be 'omit', 'worst' or a number, not {missing!r}.")
+    if missing not in ("omit", "worst", "common"):
+        raise ValueError(f"missing must be 'omit', 'worst', 'common' or a number, not {missing!r}.")
     return missing
 
 
-def _lacking(suite: Suite) -> str:
-    failed = suite.failed.sum(axis=1)
-    most = np.argsort(-failed, kind="stable")[: np.count_nonzero(failed)]
-    parts = [f"{failed[k]:,} of {suite.algorithms[k]}" for k in most]
+def _most_first(suite: Suite, counts: Array, form: str) -> str:
+    most = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    return listed((form.format(counts[k], suite.algorithms[k]) for k in most), 6)
+
+
+def _lacking(suite: Suite, cells: Array) -> str:
     return (
-        f"A full table would have {(suite.present | suite.failed).sum():,} scores, and this lacks "
-        f"{failed.sum():,} ({listed(parts, 6)})."
+        f"A full table would have {(suite.present | cells).sum():,} scores, and this lacks "
+        f"{cells.sum():,} ({_most_first(suite, cells.sum(axis=1), '{:,} of {}')})."
     )
 
 
-def score_failures(suite: Suite, missing: str | float) -> tuple[Suite, list[str], list[str]]:
-    """Return the suite with its failed runs scored as `missing` says, a note and a warning."""
-    if not suite.failed.any() or not suite.present.any():
-        return suite, [], []
-    if missing == "omit":
-        note = (
-            f"{_lacking(suite)} A pair leaves those out, so a failure does not count as a loss, "
-            "but a verdict that such losses would undo is withheld."
+def _left_out(suite: Suite) -> list[str]:
+    notes = []
+    if suite.absent.any():
+        notes.append(
+            "Some algorithms were not run on every data set "
+            f"({_most_first(suite, suite.absent.sum(axis=1), '{1} lacks {0:,}')}). That is no "
+            "failure, and a pair uses what both have. To use only what all have, pass "
+            f"{option('missing', 'common')}."
         )
-        return suite, [note], []
+    if suite.failed.any():
+        notes.append(
+            f"{_lacking(suite, suite.failed)} A pair leaves those out, so a failure does not count "
+            "as a loss, but a verdict that such losses would undo is withheld."
+        )
+    return notes
+
+
+def score_failures(suite: Suite, missing: str | float) -> tuple[Suite, list[str]]:
+    """Return the suite with its gaps scored as `missing` says, and notes."""
+    if missing in ("omit", "common") or not suite.lacking.any() or not suite.present.any():
+        return suite, _left_out(suite)
     signs = np.where(suite.greater, 1, -1)[suite.owners]
-    if isinstance(missing, str):
-        # Data sets with the other direction have another metric.
-        lowest = np.fmin.reduce(suite.scores, axis=0)
-        worst = [np.fmin.reduce(lowest[signs == sign], initial=np.nan) for sign in (1, -1)]
-        fill = np.where(signs > 0, *worst)
-    else:
-        fill = missing * signs
-    used = [f"{score + 0.0:g}" for score in np.unique((fill * signs)[suite.failed.any(axis=0)])]
+    fill = suite.worst if isinstance(missing, str) else missing * signs
+    used = [f"{score + 0.0:g}" for score in np.unique((fill * signs)[suite.lacking.any(axis=0)])]
     what = "worst score" if missing == "worst" else "score"
-    beaten, doubts = int((suite.scores < fill).sum()), []
-    if 2 * beaten > suite.present.sum():
-        doubts.append(
-            f"With {option('missing', missing)} a failed run beats {counted(beaten, 'real score')} "
-            f"of {suite.present.sum():,}. Check the direction, or pass "
-            f"{option('missing', 'worst')}."
+    if 2 * (beaten := int((suite.scores < fill).sum())) > suite.present.sum():
+        raise ValueError(
+            f"With {option('missing', missing)} a failed run would beat "
+            f"{counted(beaten, 'real score')} of {suite.present.sum():,}. Check the direction, or "
+            f"pass {option('missing', 'worst')}. To mean it, write that score into the table."
         )
-    filled = replace(
-        suite,
-        scores=np.where(suite.failed, fill, suite.scores),
-        failures=None if suite.paired else np.zeros_like(suite.failed),
-    )
-    return filled, [f"{_lacking(suite)} Each was given the {what} {listed(used)}."], doubts
+    note = f"{_lacking(suite, suite.lacking)} Each was given the {what} {listed(used)}."
+    return suite.filled(suite.lacking, fill), [note]
 
 
 def refuse_points(suite: Suite, rope: float, quantity: str) -> None:

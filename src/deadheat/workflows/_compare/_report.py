@@ -28,6 +28,7 @@ from ...report._document import (
     Table,
     visible,
 )
+from .._leaderboard import AS_WORST
 from .._suite import fold_means
 from . import _sentences as say
 from ._pairs import DIFFERENCE, RATIO, stacked
@@ -66,6 +67,8 @@ def _opening(view: View) -> Iterator[Block]:
         about = f"{listed(origin.metrics)}; {about}"
     rope = percent(origin.rope) if pairs.suite.relative else f"{origin.rope:g}"
     settings = [test.title, f"rope {rope}", f"threshold {test.threshold:g}"]
+    if test.rule != "shift":
+        settings.append(f"rule {test.rule}")
     if test.rho is not None:
         settings.append(f"correlation between folds {test.rho:.4g}")
     yield Paragraph(
@@ -95,8 +98,8 @@ def _ranking(view: View, summary: bool) -> Iterator[Block]:
         caption.append(caveat)
     if ranking["n"].min() < view.table["n"].max():
         caption.append(method)
-    if (view.table["withheld"] == "failures").any():
-        caption.append("It leaves out failed runs, which flatters the algorithms that failed.")
+    elif view.design.failures:
+        caption.append(AS_WORST)
     header = ["algorithm", view.design.rank_title, "posterior rank", "95% interval", "P(best)"]
     formats = {"mean rank": ".2f", "posterior rank": ".2f", "P(best)": ".3f"}
     yield Heading("Ranking")
@@ -215,13 +218,15 @@ def _spec(values: Array, step: float = 0) -> str:
 
 def _by_dataset(view: View) -> tuple[list[str], Array, Array]:
     """Return the data sets in their file's order, `[algorithm, data set]` means, and directions."""
-    suite, datasets = view.pairs.suite, view.pairs.origin.datasets
+    suite, datasets = view.pairs.suite.unrewarded, view.pairs.origin.datasets
     if len(set(suite.datasets)) < len(suite.datasets) or len(suite.datasets) == 1:
         name = datasets[0] if len(datasets) == 1 and datasets[0] else "mean"
-        return [name], suite.cut(suite.starts[:1]).comparable_means, suite.greater[:1]
-    means = suite.comparable_means
+        return [name], suite.cut(suite.starts[:1]).like_for_like.means, suite.greater[:1]
+    means = suite.like_for_like.means
     if len(suite.datasets) > _MOST_ROWS and not suite.mixed:
-        return ["mean"], fold_means(means, ~np.isnan(means), suite.starts[:1]), suite.greater[:1]
+        common = np.broadcast_to(~np.isnan(means).any(axis=0), means.shape)
+        return ["mean"], fold_means(means, common, suite.starts[:1]), suite.greater[:1]
+    means = np.where(view.pairs.suite.counts > 0, means, np.nan)
     order = pd.Index(suite.datasets).get_indexer(pd.Index(datasets))
     return list(datasets), means[:, order], suite.greater[order]
 
@@ -252,6 +257,8 @@ def _scores(view: View, most: int | None = None) -> Table:
     caption += ", and those within the rope of it are underlined." if pairs.origin.rope else "."
     if np.isnan(shown).any():
         caption += " A blank means that there is no score."
+    if view.design.failures and (pairs.suite.ragged or len(names) == 1):
+        caption += f" {AS_WORST}"
     if len(order) < len(means):
         caption += f" These are the best {len(order)} algorithms."
     return Table(["data set", *(view.names[j] for j in order)], rows, caption=caption, keys=1)
@@ -295,12 +302,15 @@ def _leaderboard(view: View) -> Table:
 
 def _pairs_for_a_paper(view: View) -> Table:
     """Give each pair's size, probabilities and verdict in one row."""
+    sizes, kind = view.sizes(np.arange(len(view.table)))
     if view.pairs.suite.relative:
-        sizes, spec = view.table[list(RATIO)].to_numpy(), ".3g"
-        title, what = "ratio", "geometric mean of a over b"
+        sizes = np.exp(
+            (sizes if view.pairs.suite.greater.any() else -sizes[:, [0, 2, 1]]).clip(max=700)
+        )
+        spec, title = ".3g", "ratio"
+        what = f"{'geometric mean' if kind == 'mean' else 'typical ratio'} of a over b"
     else:
-        sizes = view.table[list(DIFFERENCE)].to_numpy()
-        spec, title, what = _spec(sizes[:, 0] * 10), "difference", "mean lead of a over b"
+        spec, title, what = _spec(sizes[:, 0] * 10), "difference", f"{kind} lead of a over b"
     rows: list[list[Cell]] = []
     for r, size in zip(_rows(view.table), sizes, strict=True):
         three = Marked(f"{r.p_better:.2f} / {r.p_equivalent:.2f} / {r.p_worse:.2f}")
@@ -358,7 +368,7 @@ def document(view: View, format: str, progress: Progress, leaderboard: bool) -> 
     if leaderboard or (whole and few):
         progress("Weighing the leaderboard", 0, 0)
         blocks += [Heading("Leaderboard"), _leaderboard(view)]
-    shown = None if many and not brief else flips.loc[leading]
+    shown = None if many and not brief else flips.loc[leading].join(view.shifts(leading, progress))
     blocks += [
         *pictures["critical-difference"],
         *_pairs(view, shown, [*pictures["heatmap"], *pictures["effects"]]),
@@ -379,5 +389,7 @@ def document(view: View, format: str, progress: Progress, leaderboard: bool) -> 
     data = (flips if len(flips) == count else view.table).assign(
         test=test.name, rope=pairs.origin.rope, threshold=test.threshold, seed=test.running.seed
     )
+    if format == "csv" and len(flips) == count:
+        data = data.join(view.shifts(varied, progress))
     rows = list(data.itertuples(index=False, name=None))
     return Document(title, blocks, Table(list(data.columns), rows))

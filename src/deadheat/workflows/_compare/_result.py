@@ -3,7 +3,7 @@
 import functools
 import os
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,6 +14,7 @@ import pandas as pd
 from ..._base.aliases import Array
 from ..._base.progress import Progress, silent
 from ..._base.records import plain
+from ..._base.words import option
 from ..._inputs import options
 from ...plots._canvas import axes
 from ...report._document import Document, visible
@@ -38,6 +39,38 @@ def _records(table: pd.DataFrame) -> Any:
     return plain(table.to_dict("records"))
 
 
+def _once(
+    found: list[pd.DataFrame], rows: Array, compute: Callable[[Array], pd.DataFrame]
+) -> pd.DataFrame:
+    """Return a table for these pairs, and compute only those that have not been `found`."""
+    known = [table.index.to_numpy() for table in found]
+    new = np.setdiff1d(rows, np.concatenate([rows[:0], *known]))
+    if len(new) or not known:
+        found.append(compute(new))
+    every = pd.concat(found)
+    return every[~every.index.duplicated()].loc[rows]
+
+
+class Outcome(str):
+    """A gate's "pass", "fail" or "inconclusive".
+
+    Attributes
+    ----------
+    sentence
+        Why, and what would settle an inconclusive gate.
+    failed_on, open_on
+        The data sets that are worse, and those that cannot be told yet, worst first.
+    """
+
+    sentence: str
+    failed_on: tuple[str, ...]
+    open_on: tuple[str, ...]
+
+    def __bool__(self) -> bool:
+        """Only a pass is true, so that `if result.gate(name)` lets no regression through."""
+        return self == "pass"
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class CompareResult(Printed):
     """The verdicts on a benchmark suite. `print` gives the command's text.
@@ -52,12 +85,13 @@ class CompareResult(Printed):
         the data sets not used, and `folds_left_out` the folds of the others that only one side has.
         `mean_difference` is positive if it favours `a`, and its 95% interval runs from
         `difference_lower` to `difference_upper`. `wins`, `ties` and `losses` count what lies above,
-        in and below the rope. `withheld` is "prior", "mean" or "failures" if that overturned a
-        verdict. With a relative rope the differences are of logarithms, and `ratio`, `ratio_lower`
-        and `ratio_upper` give the geometric mean of `a` over `b`.
+        in and below the rope. `withheld` says what overturned a verdict: the "prior", the "mean",
+        "failures", an unknown "overlap" of the folds, or the "many" pairs. With a relative rope the
+        differences are of logarithms, and `ratio`, `ratio_lower` and `ratio_upper` give the
+        geometric mean of `a` over `b`.
     algorithms, datasets
         Their names, in order of first appearance.
-    test, rope, relative, missing, threshold, baseline, rho, draws, seed
+    test, rule, simultaneous, rope, relative, missing, threshold, baseline, rho, draws, seed
         The settings that were used. `draws` is 0 if no pair was sampled.
     layout, notes, warnings
         How the scores were read, what was left out or inferred, and what looks wrong.
@@ -78,14 +112,17 @@ class CompareResult(Printed):
     warnings: tuple[str, ...]
     relative: bool
     missing: str | float
+    rule: str
+    simultaneous: bool
     _table: pd.DataFrame
     """`pairs` as it was made, since the caller may sort or edit that in place."""
     _pairs: Pairs
     _found_flips: list[pd.DataFrame] = field(default_factory=list)
+    _found_shifts: list[pd.DataFrame] = field(default_factory=list)
 
     @functools.cached_property
     def _ranking(self) -> Ranked:
-        return self._pairs.test.design(self._pairs.suite).rank()
+        return self._pairs.design.rank()
 
     @property
     def ranking(self) -> pd.DataFrame:
@@ -101,8 +138,7 @@ class CompareResult(Printed):
 
     @functools.cached_property
     def _leaderboard(self) -> Ranked:
-        design = self._pairs.test.design(self._pairs.suite)
-        return _leaderboard.leaderboard(design, self._ranking.table, self.baseline)
+        return _leaderboard.leaderboard(self._pairs.design, self._ranking.table, self.baseline)
 
     @property
     def leaderboard(self) -> pd.DataFrame:
@@ -119,13 +155,11 @@ class CompareResult(Printed):
         return table
 
     def _flips(self, rows: Array, progress: Progress) -> pd.DataFrame:
-        """Return the flips of these pairs, and compute each only once."""
-        known = [table.index.to_numpy() for table in self._found_flips]
-        new = np.setdiff1d(rows, np.concatenate([rows[:0], *known]))
-        if len(new) or not known:
-            self._found_flips.append(self._pairs.flips(decided(self._table), new, progress))
-        every = pd.concat(self._found_flips)
-        return every[~every.index.duplicated()].loc[rows]
+        codes = decided(self._table)
+        return _once(self._found_flips, rows, lambda new: self._pairs.flips(codes, new, progress))
+
+    def _shifts(self, rows: Array, progress: Progress) -> pd.DataFrame:
+        return _once(self._found_shifts, rows, lambda new: self._pairs.shifts(new, progress))
 
     def rope_flips(self, progress: Progress | None = None) -> pd.DataFrame:
         """Return, for each pair, the nearest ropes at which its decision changes.
@@ -142,21 +176,44 @@ class CompareResult(Printed):
 
         It sees losses negated, so that a positive difference always favours `a`, and with a
         relative rope it sees logarithms. It leaves failed runs out, unless they were given a score.
+        Its `interval()` is that of the verdict's own quantity, and its `decision()` is for this
+        pair alone.
         """
         return self._pairs.named(a, b)
 
-    def not_worse(self, name: str, each: bool = False) -> bool:
-        """Say whether `name` is shown to be better than the baseline or equivalent to it.
+    def gate(
+        self,
+        name: str,
+        each: bool | None = None,
+        *,
+        rope_for: Mapping[str, float | str] | None = None,
+    ) -> Outcome:
+        """Judge `name` against the baseline: "pass", "fail" or "inconclusive".
 
-        The two probabilities together must exceed `threshold`, wherever the prior is put. So too
-        little evidence gives False. So does a mean that is more likely worse than not, and so do
-        failed runs that would change the answer if they were losses. With `each`, every data set
-        must pass on its own runs instead, and a warning names those that do not.
+        It passes if it is shown to be better or equivalent, and fails if it is shown to be worse.
+        The answer's `sentence` says why, and what would settle an inconclusive gate.
+
+        Parameters
+        ----------
+        each
+            Judge every data set on its own runs, allowing for their number. That is the default
+            for timings. Otherwise the suite is judged as a whole, and its mean must not be more
+            likely worse than not.
+        rope_for
+            With `each`, other ropes for some data sets, by name, pattern or group, such as
+            `{"io": "30%", "test_parse*": "10%"}`. Where several match, the last one counts.
         """
-        found = _gates.gate(self._pairs, name, each)
-        if each and found.failed_on:
+        found = _gates.gate(self._pairs, name, each, rope_for)
+        outcome = Outcome(found.outcome)
+        vars(outcome).update(found._asdict())
+        return outcome
+
+    def not_worse(self, name: str, each: bool | None = None) -> bool:
+        """Say whether the `gate` passes. With `each`, a warning names the data sets to blame."""
+        found = self.gate(name, each)
+        if _gates.is_each(self._pairs, each) and (found.failed_on or found.open_on):
             warnings.warn(found.sentence, stacklevel=2)
-        return found.passed
+        return bool(found)
 
     def plan(
         self,
@@ -178,7 +235,8 @@ class CompareResult(Printed):
         names = self.algorithms[first], self.algorithms[second]
         if first == second:
             raise ValueError(f"Both sides of the pair are {names[0]}. Name two algorithms.")
-        return _plan.for_pair(self._pairs.forecast(first, second), names, more, chance, futures)
+        forecast = self._pairs.forecast(first, second, decided(self._table))
+        return _plan.for_pair(forecast, names, more, chance, futures)
 
     def _view(self) -> View:
         return View(
@@ -187,6 +245,7 @@ class CompareResult(Printed):
             ranking=self._ranking,
             leaderboard=lambda: self._leaderboard,
             flips=self._flips,
+            shifts=self._shifts,
             notes=self.notes,
             warnings=self.warnings,
             draws=self.draws,
@@ -252,19 +311,27 @@ def view_of(result: CompareResult) -> View:
     return result._view()
 
 
-def gate(result: CompareResult, name: str, each: bool = False) -> _gates.Gate:
-    """Return what `not_worse` finds, with its sentence."""
-    return _gates.gate(result._pairs, name, each)
+def gate(
+    result: CompareResult, name: str, each: bool | None, rope_for: Mapping[str, float | str]
+) -> _gates.Gate:
+    """Judge a gate for the command, whose exit status nobody reads the warnings of."""
+    if (origin := result._pairs.origin).direction_assumed:
+        raise ValueError(
+            f"A gate needs the direction, and that is only assumed ({origin.direction}). Add "
+            f"{option('greater_is_better', True)} or {option('greater_is_better', False)}."
+        )
+    return _gates.gate(result._pairs, name, each, rope_for)
 
 
 def with_flips(
     result: CompareResult, progress: Progress, leaderboard: bool = False
 ) -> dict[str, Any]:
-    """Return `to_dict()`, with the flips unless the pairs are many, and the opening sentences."""
+    """Return `to_dict()` with its opening sentences, and with flips and shifts if pairs are few."""
     progress("Ranking", 0, 0)
     data, count = result.to_dict(), len(result.pairs)
     if count <= _report.MOST_FLIPS:
-        data["pairs"] = _records(result._table.join(result._flips(np.arange(count), progress)))
+        flips, shifts = (of(np.arange(count), progress) for of in (result._flips, result._shifts))
+        data["pairs"] = _records(result._table.join(flips).join(shifts))
     if leaderboard:
         data["leaderboard"] = _records(result.leaderboard)
         data["leaderboard_method"] = result._leaderboard.method

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -14,16 +14,22 @@ from .._plan import in_brief
 from ._pairs import Pairs
 from ._view import View
 
+Size: TypeAlias = tuple[float, float, float]
+
 OPPOSITE = {"better": "worse", "worse": "better"}
 _MOST_NAMED = 4
 _WITHHELD = {
     "prior": "the verdict depends on the prior",
-    "mean": "the mean difference contradicts the typical one",
+    "mean": "the mean difference does not support the typical one",
+    "many": "its lead could be luck among so many pairs",
+    "overlap": "the verdict depends on how the folds overlap",
     "failures": "counting failed runs as losses would undo the verdict",
 }
 _MARKS = {
     "prior": ("*", "The verdict depends on the prior."),
-    "mean": (" (mean)", "The mean difference contradicts the verdict."),
+    "mean": (" (mean)", "The mean difference does not support the verdict."),
+    "many": (" (many)", "The lead could be luck among so many pairs."),
+    "overlap": (" (overlap)", "The verdict depends on how the folds overlap."),
     "failures": (" (failures)", "Failed runs could undo the verdict."),
 }
 
@@ -83,24 +89,38 @@ def loss(pairs: Pairs, difference: float, dataset: int | None = None) -> str:
     return f"{'worse' if difference < 0 else 'better'} by {abs(difference):.3g}"
 
 
-def _gap(pairs: Pairs, pair: Any, *unit: str) -> str:
-    """Write how far the one with the worse mean is behind, with an interval."""
-    lead, low, high = pair.mean_difference, pair.difference_lower, pair.difference_upper
+def _gap(pairs: Pairs, size: Size, *unit: str) -> str:
+    """Write how far the one that is behind is so, with an interval."""
+    lead, low, high = size
     if lead < 0:
         lead, low, high = -lead, -high, -low
     number = _times if pairs.suite.relative else "{:.3g}".format
-    size = " ".join([number(lead), *unit])
-    return size if math.isnan(low) else f"{size} ({number(low)} to {number(high)})"
+    text = " ".join([number(lead), *unit])
+    return (
+        f"{text} ({number(low + 0.0)} to {number(high + 0.0)})"
+        if math.isfinite(low + high)
+        else text
+    )
 
 
-def _behind(pairs: Pairs, pair: Any) -> str:
-    """State who has the better mean and by how much, as a clause that starts in lower case."""
-    ahead, last = (pair.b, pair.a) if pair.mean_difference < 0 else (pair.a, pair.b)
+def _mean(pair: Any) -> Size:
+    return pair.mean_difference, pair.difference_lower, pair.difference_upper
+
+
+def _behind(pairs: Pairs, pair: Any, typical: bool = False) -> str:
+    """State who has the better mean or shift and by how much, as a clause in lower case."""
+    size = (pair.shift, pair.shift_lower, pair.shift_upper) if typical else _mean(pair)
+    ahead, last = (pair.b, pair.a) if size[0] < 0 else (pair.a, pair.b)
     if not pairs.suite.relative:
-        return f"on average {ahead} leads by {_gap(pairs, pair)}"
+        return f"{'typically' if typical else 'on average'} {ahead} leads by {_gap(pairs, size)}"
+    how = " typically" if typical else ""
     if pairs.suite.greater.all():
-        return f"against {last}, {ahead} scores {_gap(pairs, pair, 'times as high')}"
-    return f"against {ahead}, {last} is {_gap(pairs, pair, _as_much(pairs, False))}"
+        return f"against {last}, {ahead}{how} scores {_gap(pairs, size, 'times as high')}"
+    return f"against {ahead}, {last} is{how} {_gap(pairs, size, _as_much(pairs, False))}"
+
+
+def _capital(clause: str) -> str:
+    return f"{clause[0].upper()}{clause[1:]}."
 
 
 def _standing(pair: Any) -> str:
@@ -120,11 +140,12 @@ def sentence(pairs: Pairs, pair: Any) -> str:
     """State one pair's verdict."""
     if math.isnan(pair.p_better):
         return f"{pair.a} against {pair.b} was not tested: they have too few scores in common."
-    clause = _behind(pairs, pair)
-    size = f"{clause[0].upper()}{clause[1:]}."
-    if pairs.suite.relative or pair.withheld == "mean":
-        return f"{_standing(pair)} {size}"
-    return " ".join([_standing(pair), *pairs.test.beside_a_verdict(size)])
+    parts, mean = [_standing(pair)], _capital(_behind(pairs, pair))
+    if hasattr(pair, "shift"):
+        parts.append(_capital(_behind(pairs, pair, typical=True)))
+    if pair.withheld == "mean" or (pairs.suite.relative and len(parts) == 1):
+        return " ".join([*parts, mean])
+    return " ".join([*parts, *pairs.test.beside_a_verdict(mean)])
 
 
 def scope(pairs: Pairs) -> str:
@@ -194,7 +215,7 @@ def _lead(view: View) -> str:
     if ahead == 0:
         return f"{start}, and {leader} and {rival} have the same mean."
     if ahead > 0 and len(first) < 2 and not pairs.suite.relative:
-        return f"{start}, and on average leads {rival} by {_gap(pairs, pair)}."
+        return f"{start}, and on average leads {rival} by {_gap(pairs, _mean(pair))}."
     return f"{start}, {'and' if ahead > 0 else 'but'} {_behind(pairs, pair)}."
 
 
@@ -206,7 +227,9 @@ def _remedy(view: View, row: int) -> str:
         return f"Failed runs leave {pair} open: give them a score to settle it."
     if reason == "mean":
         return f"On {pair} the typical and the mean difference disagree: decide which matters."
-    return in_brief(view.pairs.forecast(a, b), (view.names[a], view.names[b]))
+    if reason == "overlap":
+        return f"On {pair} the verdict depends on how the folds overlap: give that to settle it."
+    return in_brief(view.pairs.forecast(a, b, view.codes), (view.names[a], view.names[b]))
 
 
 def headline(view: View) -> str:
@@ -261,13 +284,23 @@ def methods(view: View) -> str:
     ]
     if test.rho is not None:
         parts.append(f"The correlation between folds is taken as {test.rho:.4g}.")
+        if pairs.origin.overlap_assumed:
+            parts.append("That is an assumption, so a verdict must also hold at 0.5.")
     parts += test.method(f"A verdict needs a probability above {test.threshold:g}")
-    if missing != "omit":
+    if missing == "common":
+        parts.append("Only the scores that every algorithm has are used.")
+    elif missing != "omit":
         score = "the worst score of the table" if missing == "worst" else f"{missing:g}"
         parts.append(f"A failed run counts as {score}.")
     elif pairs.suite.failed.any():
         parts.append("A verdict is withheld if counting failed runs as losses would undo it.")
-    if len(view.table) > 1:
+    if pairs.family > 1:
+        parts.append(
+            "The probabilities hold for each pair alone. A winner must also pass Holm's steps over "
+            f"the {pairs.family:,} pairs, on the one-sided p-values of the classical test at a "
+            f"level of {1 - test.threshold:.2g}."
+        )
+    elif len(view.table) > 1:
         parts.append("The probabilities hold for each pair alone, not for all verdicts jointly.")
     parts.append(test.accuracy(view.draws, view.table["mc_error"].max()))
     parts += [view.ranking.method, f"We used deadheat {__version__} with seed {test.running.seed}."]

@@ -5,23 +5,25 @@ import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from statistics import NormalDist
 from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from ..._base.aliases import Array
+from ..._base.aliases import Array, Rule
 from ..._base.words import counted, option
 from ..._engine import costs
 from ..._engine.execution import Repeatable
 from ..._inputs import options
 from ..._inputs.operands import Operand
+from ..._inputs.precision import FINE
 from ..._inputs.scores import PairedScores, UnpairedScores
-from ..._methods import mean, sign
+from ..._methods import classical, mean, sign, terms, typical
 from ...stats._comparison import ComparisonResult, verdicts
 from ...stats._correlated_t import correlated_t_test
 from ...stats._hierarchical import ConvergenceWarning, hierarchical_test, judge_ropes
-from ...stats._mean import mean_test
+from ...stats._mean import mean_test, unpaired_mean_test
 from ...stats._rank_sum import rank_sum_test
 from ...stats._sign import sign_test
 from ...stats._signed_rank import signed_rank_test
@@ -41,8 +43,14 @@ MAX_WORK = 1e13
 """Pairs times data sets times draws: about ten minutes on one core."""
 _LEAST_FOR_VERDICT = 5
 _LEAST_ITEMS = 20
+_LEAST_FOR_RANKS = 15
+"""With fewer data sets, no ranks reach the tails that many pairs need."""
 _FINEST_STEP = 0.0499
 """Of a scale that ends at 1, 10 or 100."""
+_WHY_THE_MEAN = (
+    "A cluster's items add up to one term of the mean, whereas ranks would set each item against "
+    "the others as if all were independent."
+)
 _OF_THE_MEAN = (
     "The probabilities are those of the mean difference lying above, in and below the rope."
 )
@@ -55,6 +63,7 @@ class Test(ABC):
     rope: float
     """In the unit of the suite's scores, which may be logarithms."""
     threshold: float
+    rule: Rule
     overlap: float | None
     """The correlation between a data set's folds if it is known, also where the test ignores it."""
     draws: int | None
@@ -69,10 +78,9 @@ class Test(ABC):
     """What wins, ties and losses count."""
     left_out: ClassVar[str] = "data set"
     """What `datasets_left_out` counts."""
-    marks: ClassVar[str] = "the verdicts, which are on the typical difference"
-    """What the marks beside mean differences give."""
     by_the_mean: ClassVar[str] = " If the mean is what you care about, pass {} (mean_test)."
     unswayed: ClassVar[tuple[str, ...]] = ("No verdict depends on the prior.",)
+    scores_kind: ClassVar[type[Scores]] = PairedScores
     most_algorithms: ClassVar[int] = 5_000
     most_pairs: ClassVar[int] = 500_000
 
@@ -84,6 +92,11 @@ class Test(ABC):
         return _prepare.as_the_labels_say(results, table)
 
     @classmethod
+    def suited(cls, suite: Suite) -> "type[Test]":
+        """Return the form of this test that such a suite needs."""
+        return cls
+
+    @classmethod
     def fit(cls, suite: Suite, overlapping: bool) -> tuple[Suite, list[str]]:
         """Return the suite as the test reads it, with notes, or refuse it.
 
@@ -91,8 +104,8 @@ class Test(ABC):
         """
         if suite.clusters is not None:
             raise ValueError(
-                f"Only the mean test allows for clusters. Leave out {option('test', cls.name)}, or "
-                f"{option('cluster')}."
+                f"Only the mean test allows for clusters. {_WHY_THE_MEAN} Leave out "
+                f"{option('test', cls.name)}, or {option('cluster')}."
             )
         return suite, []
 
@@ -133,9 +146,9 @@ class Test(ABC):
         """Return the labels of one side's axes, if the test's own result shows them."""
         return None
 
-    def read(self, x: Operand, y: Operand) -> Scores:
-        """Check the `observations`."""
-        return PairedScores.read(x, y, self.rope, True, -1, "omit")
+    def read(self, x: Operand, y: Operand, rope: Any = None) -> Any:
+        """Check the `observations`, by default at the test's own rope."""
+        return self.scores_kind.of(x, y, self.rope if rope is None else rope, True, "omit")
 
     def batch_rows(self, suite: Suite) -> int:
         """Return how many pairs to test at once."""
@@ -169,6 +182,28 @@ class Test(ABC):
 
         return judge
 
+    def tails(self, x: Operand, y: Operand, ropes: Any, clusters: Array | None = None) -> Array:
+        """Return the classical test's p-values for `x` beating `y` by more than these ropes.
+
+        The published rule's winner need not be beyond the rope, so its tails are those at 0.
+        """
+        return self._tails(self.read(x, y, ropes * (self.rule == "shift")))
+
+    def _tails(self, scores: Any) -> Array:
+        z, error = scores.differences(slice(None))
+        ropes = scores.ropes(slice(None))
+        return classical.signed_rank(z - ropes, error + ropes * 2 * FINE, upper=True)
+
+    def shifts(self, suite: Suite, x: Operand, y: Operand) -> Array | None:
+        """Return `[pair, (shift, lower, upper)]` of the `scores`, if verdicts are on a shift."""
+        if self.rule != "shift":
+            return None
+        result = self.batch(suite, x, y)
+        return np.column_stack([self._shift(result, x.values, y.values), *result.interval(LEVEL)])
+
+    def _shift(self, result: Any, x: Array, y: Array) -> Array:
+        return 2 * typical.shifts(x / 2 - y / 2, None)
+
     def extremes(self, x: Array, y: Array) -> tuple[Array, Array]:
         """Return scores whose differences span the ropes at which a verdict can change."""
         return x, y
@@ -184,11 +219,12 @@ class Test(ABC):
     def _outcomes(self, scores: Any) -> Array:
         return sign.count(scores, scores.sizes(), self.running.execution, with_rope=True)[:, :3]
 
-    def hidden_loss(self, scores: Scores) -> bool:
-        """Say whether one pair's mean is more likely worse than not, which the test cannot see."""
+    def hidden_loss(self, scores: Scores) -> float:
+        """Return the chance that one pair's mean is worse, where the test cannot see that."""
         if scores.mean_sides(np.arange(1))[0] >= 0:
-            return False
-        return bool(mean.of_any(scores, self.running.execution, 0.0).beyond_rope(None)[0, 1] > 0)
+            return 0.0
+        score = mean.of_any(scores, self.running.execution, 0.0).beyond_rope(None)[0, 1]
+        return NormalDist().cdf(score)
 
     def by_dataset(self, scores: Any) -> Array:
         """Return one pair's difference on each data set, if those are its observations."""
@@ -237,8 +273,29 @@ class Test(ABC):
         return f"{_unaveraged(suite)[:-1]}, and the folds of a data set are averaged."
 
     @abstractmethod
-    def method(self, rule: str) -> list[str]:
-        """Say what the probabilities mean, and complete the clause on a verdict's `rule`."""
+    def method(self, needs: str) -> list[str]:
+        """Say what the probabilities mean, and complete the clause on what a verdict `needs`."""
+
+    def _of_typical(self, shift: str, prior: str) -> list[str]:
+        if self.rule == "largest":
+            return [
+                "Each probability is that of its outcome being the most likely of the three.",
+                prior,
+            ]
+        return [
+            f"The probabilities are those of the typical difference, {shift}, lying above, in and "
+            "below the rope.",
+            prior,
+            "Equivalence also needs the mean difference in the rope, and surely within two ropes.",
+        ]
+
+    def _of_ranks(self, shift: str, strength: float, needs: str) -> list[str]:
+        prior = (
+            f"The prior is a Dirichlet process of strength {strength:g} on a difference of 0. "
+            f"{needs}, also when the prior is moved to favour either algorithm. A verdict that the "
+            "mean difference surely contradicts is withheld."
+        )
+        return self._of_typical(shift, prior)
 
     def accuracy(self, draws: int, error: float) -> str:
         """Say how the probabilities were found, given the most `draws` and the largest `error`."""
@@ -260,9 +317,18 @@ class Test(ABC):
         if not gated:
             return [_too_few(n, self.unit)]
         return [
-            f"{_too_few(n, self.unit)} A gate with {option('each', True)} is not affected, as it "
-            "judges each data set on its own runs."
+            f"{_too_few(n, self.unit)} A gate on each data set is not affected, as it judges them "
+            "on their own runs."
         ]
+
+
+def ask_overlap() -> str:
+    """Say how to give the overlap of the folds."""
+    return (
+        f"Pass {option('folds', 10)} for 10-fold cross-validation, repeated or not; "
+        f"{option('rho')} with the test share for repeated hold-out; or {option('rho', 0)} for "
+        "independent runs."
+    )
 
 
 def _unaveraged(suite: Suite) -> str:
@@ -278,13 +344,11 @@ def _too_few(n: int, unit: str) -> str:
     )
 
 
-def _of_typical(strength: float, rule: str) -> list[str]:
-    return [
-        "Each probability is that of its outcome being the most likely of the three.",
-        f"The prior is a Dirichlet process of strength {strength:g} on a difference of 0. {rule}, "
-        "also when the prior is moved to favour either algorithm.",
-        "A verdict that the mean difference surely contradicts is withheld.",
-    ]
+def _mean_tails(scores: Scores, clusters: Array | None = None) -> Array:
+    every = slice(None)
+    if isinstance(scores, UnpairedScores):
+        return classical.mean_tail(terms.unpaired(scores, every), scores.ropes(every))
+    return classical.mean_tail(terms.paired(scores, every, clusters, None), scores.ropes(every))
 
 
 class _Sampled(Test):
@@ -307,10 +371,14 @@ class _Sampled(Test):
 class _OfTheMean(Test):
     """A test whose verdict is about the mean difference."""
 
-    marks = "the verdicts"
+    def tails(self, x: Operand, y: Operand, ropes: Any, clusters: Array | None = None) -> Array:
+        return _mean_tails(self.read(x, y, ropes), clusters)
 
-    def hidden_loss(self, scores: Scores) -> bool:
-        return False
+    def shifts(self, suite: Suite, x: Operand, y: Operand) -> None:
+        return None
+
+    def hidden_loss(self, scores: Scores) -> float:
+        return 0.0
 
     def beside_a_verdict(self, size: str) -> list[str]:
         return [size]
@@ -334,9 +402,7 @@ class _OnFolds(Test):
         if self.overlap is None:
             raise ValueError(
                 f"The {self.name} test needs to know how the training sets overlap, and the scores "
-                f"do not say. Pass {option('folds', 10)} for 10-fold cross-validation, repeated or "
-                f"not; {option('rho')} with the test share for repeated hold-out; or "
-                f"{option('rho', 0)} for independent runs."
+                f"do not say. {ask_overlap()}"
             )
         return self.overlap
 
@@ -394,14 +460,15 @@ class SignedRank(_Sampled):
     def _call(
         self, suite: Suite, x: Operand, y: Operand, stop_at: float | None, **shared: Any
     ) -> ComparisonResult:
-        return signed_rank_test(x, y, draws=self.draws, stop_at=stop_at, **shared)
+        return signed_rank_test(x, y, rule=self.rule, draws=self.draws, stop_at=stop_at, **shared)
 
     def forecast(self, suite: Suite, a: Array, b: Array) -> _plan.Forecast | None:
-        function = functools.partial(signed_rank_test, method="expand")
+        function = _plan.quick(signed_rank_test, self.rule, self.threshold)
         return self._forecast(self._seen(suite, a, b), function=function)
 
-    def method(self, rule: str) -> list[str]:
-        return _of_typical(options.RANK_PRIOR, rule)
+    def method(self, needs: str) -> list[str]:
+        shift = "the median of the differences' pairwise averages"
+        return self._of_ranks(shift, options.RANK_PRIOR, needs)
 
 
 class Sign(Test):
@@ -413,13 +480,23 @@ class Sign(Test):
     def _call(
         self, suite: Suite, x: Operand, y: Operand, stop_at: float | None, **shared: Any
     ) -> ComparisonResult:
-        return sign_test(x, y, **shared)
+        return sign_test(x, y, rule=self.rule, **shared)
+
+    def _tails(self, scores: Any) -> Array:
+        counts = sign.count(scores, scores.sizes(), self.running.execution, with_rope=True)
+        wins, others = counts[:, 0], counts[:, 2] + counts[:, 1] * (1 - counts[:, 3])
+        return np.where(wins > others, classical.sign(wins, others) / 2, 1)
+
+    def _shift(self, result: Any, x: Array, y: Array) -> Array:
+        medians: Array = 2 * np.nanmedian(x / 2 - y / 2, axis=1)
+        return medians
 
     def forecast(self, suite: Suite, a: Array, b: Array) -> _plan.Forecast | None:
-        return self._forecast(self._seen(suite, a, b), function=sign_test)
+        function = functools.partial(sign_test, rule=self.rule)
+        return self._forecast(self._seen(suite, a, b), function=function)
 
-    def method(self, rule: str) -> list[str]:
-        return _of_typical(options.COUNT_PRIOR, rule)
+    def method(self, needs: str) -> list[str]:
+        return self._of_ranks("the median of the differences", options.COUNT_PRIOR, needs)
 
 
 class Hierarchical(_OnFolds):
@@ -462,7 +539,14 @@ class Hierarchical(_OnFolds):
         shared["backend"] = "auto"  # The chains always run in Numba, whatever ranks the suite.
         if self.draws is not None:
             shared["draws"] = self.draws
-        return hierarchical_test(x, y, rho=self.rho, **shared)
+        return hierarchical_test(x, y, rho=self.rho, rule=self.rule, **shared)
+
+    def _tails(self, scores: Any) -> Array:
+        few = scores.sizes() < _LEAST_FOR_RANKS
+        return np.where(few, _mean_tails(scores), super()._tails(scores))
+
+    def _shift(self, result: Any, x: Array, y: Array) -> Array:
+        return np.array([np.median(result.parameters(row=k)["delta0"]) for k in range(len(x))])
 
     def batch(self, suite: Suite, x: Operand, y: Operand) -> Any:
         # Its warning would number the rows of a batch; `compare` gives one that names the pairs.
@@ -480,12 +564,9 @@ class Hierarchical(_OnFolds):
     def pairing(self, suite: Suite) -> str:
         return _unaveraged(suite)
 
-    def method(self, rule: str) -> list[str]:
-        return [
-            "Each probability is that of its outcome being the most likely of the three on a new "
-            "data set.",
-            f"{rule}, also with the lightest and the heaviest tails that the prior allows.",
-        ]
+    def method(self, needs: str) -> list[str]:
+        prior = f"{needs}, also with the lightest and the heaviest tails that the prior allows."
+        return self._of_typical("the centre of the data sets' own differences", prior)
 
 
 class CorrelatedT(_OnOneDataSet, _OnFolds, _OfTheMean):
@@ -504,6 +585,10 @@ class CorrelatedT(_OnOneDataSet, _OnFolds, _OfTheMean):
     ) -> ComparisonResult:
         return correlated_t_test(x, y, rho=self.rho, **shared)
 
+    def tails(self, x: Operand, y: Operand, ropes: Any, clusters: Array | None = None) -> Array:
+        result = correlated_t_test(x, y, rho=self.rho, rope=ropes, nan_policy="omit", rng=0)
+        return np.asarray(1 - result.prior_bounds().lower.p_better)
+
     def sizes(self, suite: Suite, x: Operand, y: Operand) -> tuple[Array, Array]:
         scores, ends = self.read(x, y), self.run(suite, x, y).interval(LEVEL)
         return np.column_stack([scores.means(), *ends]), self._outcomes(scores)
@@ -515,17 +600,34 @@ class CorrelatedT(_OnOneDataSet, _OnFolds, _OfTheMean):
         function, seen = functools.partial(correlated_t_test, rho=self.rho), self._seen(suite, a, b)
         return self._forecast(seen, _plan.MeanForecast, function=function, rho=self.rho)
 
-    def method(self, rule: str) -> list[str]:
-        return [_OF_THE_MEAN, f"{rule}."]
+    def method(self, needs: str) -> list[str]:
+        return [_OF_THE_MEAN, f"{needs}."]
 
 
-class Mean(_Sampled, _OfTheMean):
-    """The Bayesian bootstrap of the mean over items, which may come in clusters."""
+class _Bootstrap(_Sampled, _OfTheMean):
+    """The Bayesian bootstrap of the mean."""
 
     name = "mean"
     title = "Bayesian bootstrap of the mean"
     source = "Rubin, Annals of Statistics 9, 1981, widened for small samples"
+
+    def method(self, needs: str) -> list[str]:
+        return [
+            _OF_THE_MEAN,
+            f"The prior has the weight of {options.RANK_PRIOR:g} {self.unit}s. {needs}, also when "
+            "the prior is moved to either end of the scores' range.",
+        ]
+
+
+class Mean(_Bootstrap):
+    """The mean over items, which may come in clusters."""
+
     unit, tallied, left_out = "item", "items", "item"
+
+    @classmethod
+    def suited(cls, suite: Suite) -> type[Test]:
+        runs = len(suite.datasets) == 1 and not suite.paired and suite.clusters is None
+        return UnpairedMean if runs else cls
 
     @classmethod
     def fit(cls, suite: Suite, overlapping: bool) -> tuple[Suite, list[str]]:
@@ -586,33 +688,12 @@ class Mean(_Sampled, _OfTheMean):
             text += ". Each cluster of items has one weight"
         return f"{text}."
 
-    def method(self, rule: str) -> list[str]:
-        return [
-            _OF_THE_MEAN,
-            f"The prior has the weight of {options.RANK_PRIOR:g} items. {rule}, also when the "
-            "prior is moved to either end of the scores' range.",
-        ]
 
+class _OnRuns(_OnOneDataSet):
+    """A test on the unpaired runs of one data set."""
 
-class RankSum(_OnOneDataSet, _Sampled):
-    """The rank-sum test on the unpaired runs of one data set."""
-
-    name = "rank-sum"
-    title = "Bayesian rank-sum test"
-    source = "Benavoli, Mangili, Ruggeri and Zaffalon, arXiv:1402.2755, 2014"
     unit, tallied = "run", "pairs of runs"
-
-    @classmethod
-    def line_up(cls, results: Results, table: pd.DataFrame) -> _prepare.LinedUp:
-        return _prepare.as_unpaired(results, table)
-
-    def read(self, x: Operand, y: Operand) -> Scores:
-        return UnpairedScores.read(x, y, self.rope, True, -1, "omit")
-
-    def _call(
-        self, suite: Suite, x: Operand, y: Operand, stop_at: float | None, **shared: Any
-    ) -> ComparisonResult:
-        return rank_sum_test(x, y, draws=self.draws, stop_at=stop_at, **shared)
+    scores_kind = UnpairedScores
 
     def extremes(self, x: Array, y: Array) -> tuple[Array, Array]:
         low, high = (f.reduce(y, axis=1, keepdims=True) for f in (np.fmin, np.fmax))
@@ -630,19 +711,71 @@ class RankSum(_OnOneDataSet, _Sampled):
             counts[k] = wins, ours.sum() * theirs.sum() - wins - lost, lost
         return counts
 
+    def _seen(self, suite: Suite, a: Array, b: Array, **more: Any) -> _plan.Seen | None:
+        return _plan.Seen.unpaired(suite.scores[a[0]], suite.scores[b[0]], self.rope)
+
+    def too_few(self, n: int, gated: bool) -> list[str]:
+        return [_too_few(n, self.unit)] if n < 2 * _LEAST_FOR_VERDICT else []
+
+
+class RankSum(_OnRuns, _Sampled):
+    """The rank-sum test."""
+
+    name = "rank-sum"
+    title = "Bayesian rank-sum test"
+    source = "Benavoli, Mangili, Ruggeri and Zaffalon, arXiv:1402.2755, 2014"
+
+    @classmethod
+    def line_up(cls, results: Results, table: pd.DataFrame) -> _prepare.LinedUp:
+        return _prepare.as_unpaired(results, table)
+
+    def _call(
+        self, suite: Suite, x: Operand, y: Operand, stop_at: float | None, **shared: Any
+    ) -> ComparisonResult:
+        return rank_sum_test(x, y, rule=self.rule, draws=self.draws, stop_at=stop_at, **shared)
+
+    def _tails(self, scores: Any) -> Array:
+        (both, error), ropes = scores.samples(slice(None)), scores.ropes(slice(None))
+        both[0] -= ropes
+        return classical.rank_sum(both, error + ropes * FINE, upper=True)
+
+    def _shift(self, result: Any, x: Array, y: Array) -> Array:
+        return 2 * typical.shifts(x / 2, y / 2)
+
     def design(self, suite: Suite) -> _leaderboard.Design:
         return _leaderboard.Runs(suite, self.running.seed, self.draws)
 
     def forecast(self, suite: Suite, a: Array, b: Array) -> _plan.Forecast | None:
-        seen = _plan.Seen.unpaired(suite.scores[a[0]], suite.scores[b[0]], self.rope)
-        function = functools.partial(rank_sum_test, method="expand")
-        return self._forecast(seen, function=function, each=" of each")
+        function = _plan.quick(rank_sum_test, self.rule, self.threshold)
+        return self._forecast(self._seen(suite, a, b), function=function, each=" of each")
 
-    def method(self, rule: str) -> list[str]:
-        return _of_typical(options.RANK_PRIOR, rule)
+    def method(self, needs: str) -> list[str]:
+        return self._of_ranks("the median difference of two runs", options.RANK_PRIOR, needs)
 
-    def too_few(self, n: int, gated: bool) -> list[str]:
-        return [_too_few(n, self.unit)] if n < 2 * _LEAST_FOR_VERDICT else []
+
+class UnpairedMean(_OnRuns, _Bootstrap):
+    """The difference of the mean scores."""
+
+    def usable(self, suite: Suite, a: Array, b: Array, datasets: Array, cells: Array) -> Array:
+        enough: Array = np.minimum(suite.counts[a, 0], suite.counts[b, 0]) > 1
+        return enough
+
+    def _call(
+        self, suite: Suite, x: Operand, y: Operand, stop_at: float | None, **shared: Any
+    ) -> ComparisonResult:
+        scores = self.read(x, y, shared["rope"])
+        return unpaired_mean_test(scores, self.draws, stop_at, self.running.execution)
+
+    def design(self, suite: Suite) -> _leaderboard.Design:
+        return _leaderboard.RunMeans(suite, self.running.seed, self.draws)
+
+    def forecast(self, suite: Suite, a: Array, b: Array) -> _plan.Forecast | None:
+        def function(x: Array, y: Array, rope: float, **_: Any) -> ComparisonResult:
+            sides = Operand.of("x", x), Operand.of("y", y)
+            return self.run(suite, *sides, rope, self.threshold)
+
+        seen = self._seen(suite, a, b)
+        return self._forecast(seen, _plan.MeanForecast, function=function, each=" of each")
 
 
 TESTS: dict[str, type[Test]] = {
@@ -650,8 +783,11 @@ TESTS: dict[str, type[Test]] = {
 }
 
 
-def coarse(suite: Suite, items: int) -> str:
-    """Say in which way the scores are a coarse grid, on which most differences tie; or ""."""
+def coarse(suite: Suite, items: int, may_be_folds: bool = False) -> str:
+    """Say in which way the scores are a coarse grid, on which most differences tie; or "".
+
+    Small folds have few values too, so that does not count for scores that `may_be_folds`.
+    """
     scores = suite.as_read(suite.scores, per_cell=True)[suite.present]
     if suite.relative or not scores.size or (peak := np.abs(scores).max()) > 100:
         return ""
@@ -664,20 +800,31 @@ def coarse(suite: Suite, items: int) -> str:
     if bottoms and tops and 2 * (bottoms + tops) >= scores.size:
         return f"Most scores are 0 or {top}"
     values = np.unique(scores)
-    if (np.diff(values) >= _FINEST_STEP * top).all():
+    if not may_be_folds and (np.diff(values) >= _FINEST_STEP * top).all():
         return f"The scores take only {counted(len(values), 'value')}"
     return ""
 
 
-def default_test(suite: Suite, overlapping: bool) -> tuple[type[Test], list[str]]:
+def default_test(
+    suite: Suite, overlapping: bool, may_be_folds: bool
+) -> tuple[type[Test], list[str]]:
     """Choose the test that answers the question which the scores pose, and say why."""
     datasets, cells = len(suite.datasets), suite.scores.shape[1]
     if suite.clusters is not None:
-        return Mean, ["Clusters select the mean test."]
+        return Mean, [f"Clusters select the mean test. {_WHY_THE_MEAN}"]
     if datasets == 1 and not suite.paired:
+        if (why := coarse(suite, cells)) and np.sort(suite.counts[:, 0])[-2] > 1:
+            return UnpairedMean, [
+                f"{why}, so many runs tie and the typical difference says little. That selects the "
+                "mean test, on unpaired runs."
+            ]
         return RankSum, ["One data set with unpaired runs selects the rank-sum test."]
     items = cells if datasets == 1 else datasets
-    if items > 1 and not overlapping and (why := coarse(suite, items)):
+    if (
+        items > 1
+        and not overlapping
+        and (why := coarse(suite, items, may_be_folds and datasets == 1))
+    ):
         return Mean, [
             f"{why}, so many items tie and the typical difference says little. That selects the "
             f"mean test. It takes the items as independent: if they come in groups, such as "

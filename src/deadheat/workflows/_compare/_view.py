@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from ..._base.aliases import Array
-from ..._base.progress import Progress
+from ..._base.progress import Progress, silent
 from ..._methods.verdicts import UNDECIDED
 from .._leaderboard import Design, Ranked
-from ._pairs import Pairs, decided
+from ._pairs import DIFFERENCE, Pairs, decided
 
 MOST_SHOWN = 60
 """The algorithms in a figure, or in the table of scores."""
@@ -42,6 +42,7 @@ class View:
     ranking: Ranked
     leaderboard: Callable[[], Ranked]
     flips: Callable[[Array, Progress], pd.DataFrame]
+    shifts: Callable[[Array, Progress], pd.DataFrame]
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
     draws: int
@@ -54,7 +55,7 @@ class View:
     @property
     def design(self) -> Design:
         """What the suite is ranked by."""
-        return self.pairs.test.design(self.pairs.suite)
+        return self.pairs.design
 
     @functools.cached_property
     def codes(self) -> Array:
@@ -66,6 +67,12 @@ class View:
         """Each algorithm's place in the ranking, from 0."""
         order = pd.Index(self.ranking.table["algorithm"])
         return np.asarray(order.get_indexer(pd.Index(self.names)))
+
+    def sizes(self, rows: Array) -> tuple[Array, str]:
+        """Return `[pair, (size, lower, upper)]` of what the verdicts are about, and its name."""
+        if (shifts := self.shifts(rows, silent)).shape[1]:
+            return shifts.to_numpy(copy=True), "typical"
+        return self.table[list(DIFFERENCE)].to_numpy()[rows], "mean"
 
     def leading(self, most: int) -> Array:
         """Return all the pairs if they are few, or else the leader's with its nearest rivals."""

@@ -17,6 +17,10 @@ class Averages:
     def __init__(self, weights: Weights, used: Array, baseline: int | None) -> None:
         self.weights, self.suite = weights, weights.suite
         suite = self.suite
+        complete: Array = np.asarray((suite.counts > 0).all(axis=0))
+        self.comparable = bool(complete.any())
+        """Whether any data set has every algorithm, without which there are no means."""
+        used = complete if self.comparable else used
         self.used = (suite.counts > 0) & used
         self.unit = float(np.nanmax(np.abs(suite.scores))) or 1.0
         self.scores = np.nan_to_num(suite.scores / self.unit)
@@ -74,6 +78,14 @@ class Averages:
         units = self.weights.units(used)
         return aggregates.widening(units, units - 2 * (units // 4) * trimmed - 1)
 
+    def _reaching(self, low: Array, high: Array) -> tuple[Array, Array]:
+        """Stretch the means' intervals towards the large scores, where those look lognormal."""
+        by_run, sign = self.weights.runs_only, 1 if self.suite.greater.all() else -1
+        values, kept = (self.scores, self.cells) if by_run else (self.means, self.used)
+        each = zip(sign * values, kept, self.weights.units(self.used), strict=True)
+        reach = np.array([aggregates.skewed_reach(row[own], n) for row, own, n in each])
+        return (low, np.maximum(high, reach)) if sign > 0 else (np.minimum(low, -reach), high)
+
     def columns(self, point: Array, draws: Array, prior: Array) -> dict[str, tuple[Array, ...]]:
         """Return each figure with the ends of its interval, in the scores' own unit and sign."""
         suite, found = self.suite, {}
@@ -85,6 +97,8 @@ class Averages:
             wide = point[k] + (draws[k] - point[k]) * self._stretch(self.used, name == "iqm")
             lean = prior[:, None] * (name == "mean")
             low, high = aggregates.ends(wide + lean * (least - wide), wide + lean * (most - wide))
+            if name == "mean" and not suite.relative:
+                low, high = self._reaching(low, high)
             if not suite.relative:  # No score has been seen below 0, or above 1.
                 read = suite.scores[suite.present]
                 floor = 0 if read.min() >= 0 else -np.inf
@@ -94,8 +108,8 @@ class Averages:
                 three = np.array([point[k], low, high]) * self.unit
                 three = three if suite.greater.all() else 0.0 - three[[0, 2, 1]]
                 three = np.exp(three) if suite.relative else three
-            mixed = suite.mixed
-            found[name] = tuple(np.where(np.isfinite(three) & (not mixed), three, np.nan))
+            shown = self.comparable and not suite.mixed
+            found[name] = tuple(np.where(np.isfinite(three) & shown, three, np.nan))
         wide = point[2] + (draws[2] - point[2]) * self._stretch(self.shared)
         found["skill"] = tuple(np.exp(np.clip([point[2], *aggregates.ends(wide, wide)], -700, 700)))
         return found

@@ -7,9 +7,8 @@ from ..._base.aliases import Array
 from ..._base.words import counted, listed, option
 from ..._engine import costs
 from ..._engine.blocks import spans
-from ..._methods import duels
 from ._averages import Averages
-from ._ranking import Design, Ranked
+from ._ranking import AS_WORST, Design, Ranked
 from ._standings import Standings
 from ._weights import Weights, comparable
 
@@ -62,16 +61,13 @@ def _method(design: Design, averages: Averages, standings: Standings, draws: int
         parts.append(f"The directions differ, so means need {option('normalize', 'range')}.")
     elif suite.relative:
         parts.append("The means are geometric.")
-    if not standings.complete and averages.used.all(axis=0).sum() == standings.rates.used.sum():
-        common = counted(int(standings.rates.used.sum()), unit)
-        parts.append(f"Means and ranks use the {common} that all have, and Elo uses every score.")
+    if not averages.comparable:
+        parts.append(f"No {unit} has every algorithm, so there are no means to compare.")
     elif not standings.complete:
-        parts.append(
-            f"Few {unit}s have every algorithm, so each mean is over its algorithm's own, and "
-            "the means cannot be compared. Ranks use what each pair has in common."
-        )
-    if design.suite.failed.any():
-        parts.append("Failed runs are left out, which flatters the algorithms that failed.")
+        common = counted(int(averages.used[0].sum()), unit)
+        parts.append(f"Means use the {common} that all have, and Elo uses every score.")
+    if design.failures:
+        parts.append(AS_WORST)
     if not standings.finite:
         parts.append(
             "Some algorithms never win or tie against the rest, so no finite Elo fits. Half a tie "
@@ -114,9 +110,6 @@ def leaderboard(design: Design, ranking: pd.DataFrame, baseline: str | None) -> 
     table[_RANKS] = ranked[["observed_rank", *_RANKS[1:]]]
     table[_PLACES] = ranked[_PLACES].astype(np.int64)
     method = _method(design, averages, standings, draws)
-    if not standings.complete and not duels.connected(standings.met.sum(axis=0) > 0):
-        table[_RANKS + _STANDINGS], table[_PLACES] = np.nan, (1, m)
-        method += " Some groups of algorithms never meet, so none can be placed."
     if baseline is not None and averages.baseline is None:
         method += " Skill needs positive scores, and a baseline that has some."
     if absent := sorted(set(design.suite.algorithms) - set(names)):

@@ -1,6 +1,7 @@
 """Rank a suite's algorithms. `ranking` shows these ranks and places, and so does `leaderboard`."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
@@ -18,7 +19,9 @@ from .._suite import Suite
 from ._standings import WinRates, leaning
 from ._weights import Weights, comparable
 
+AS_WORST = "A failed run counts as the worst score of the table."
 _LEAST_DRAWS = 1_000
+_MOST_NOISE = 2e7  # draws times items, where each pair has items of its own
 _MOST_VALUES = 4e6  # draws times algorithms
 _MOST_PRODUCTS = 1e10  # draws times pairs times data sets
 _MOST_COLUMNS = 200
@@ -65,7 +68,7 @@ def _chances_of_best(ranks: Array, losses: Array, sway: Array) -> dict[str, Arra
 class Design(ABC):
     """A suite, and what its independent observations are. They decide how it is ranked."""
 
-    suite: Suite
+    given: Suite
     seed: int
     draws: int | None
 
@@ -74,6 +77,16 @@ class Design(ABC):
     """What the places go by."""
     rank_title: ClassVar[str] = "place"
     """What `observed_rank` is."""
+
+    @property
+    def suite(self) -> Suite:
+        """The scores that are ranked, in which no failure is rewarded."""
+        return self.given.unrewarded.like_for_like
+
+    @property
+    def failures(self) -> bool:
+        """Whether any failed run was given a score for that."""
+        return self.given.unrewarded is not self.given
 
     @abstractmethod
     def _ranks(self, rows: Array) -> _Ranks:
@@ -92,9 +105,16 @@ class Design(ABC):
         return min(self.draws or options.DRAWS, max(_LEAST_DRAWS, int(min(limits))))
 
     def _contested(self, rows: Array) -> Array:
-        """Keep the algorithms that have a data set in common with another."""
-        has = ~np.isnan(self.suite.comparable_means)
-        kept: Array = rows[has[rows][:, has.sum(axis=0) >= 2].any(axis=1)]
+        """Keep the largest group of algorithms that common data sets join."""
+        from scipy.sparse import block_array, coo_array, csgraph
+
+        has = self.suite.counts[rows] > 0
+        if has.all():
+            return rows
+        links = coo_array(has)
+        graph = block_array([[None, links], [links.T, None]])
+        groups = csgraph.connected_components(graph)[1][: len(rows)]
+        kept: Array = rows[groups == np.bincount(groups).argmax()]
         return kept
 
     def rank(self) -> Ranked:
@@ -107,9 +127,9 @@ class Design(ABC):
             columns[name][found.rows] = values
         table = pd.DataFrame({"algorithm": names, **columns})
         order = ["observed_rank", "mean_rank", "algorithm"]
-        method = found.method
+        method = f"{found.method} {AS_WORST}" if self.failures else found.method
         if absent := sorted(names[columns["n"] == 0]):
-            method += f" Too few scores to rank: {listed(absent)}."
+            method += f" Too few scores in common with the rest to rank: {listed(absent)}."
         return Ranked(table.sort_values(order, ignore_index=True), method)
 
 
@@ -121,7 +141,7 @@ class DataSets(Design):
 
     def _ranks(self, rows: Array) -> _Ranks:
         suite = self.suite.only(rows := self._contested(rows))
-        has = ~np.isnan(suite.comparable_means)
+        has = suite.counts > 0
         rates = WinRates(suite, used := comparable(has))
         m, n = len(rows), int(used.sum())
         pairs = m if rates.complete else m * m
@@ -171,6 +191,16 @@ def _ranks_down(values: Array) -> Array:
     return pd.DataFrame(-values).rank().to_numpy()
 
 
+def _as_places(observed: Array, ranks: Array, best: Array, worst: Array) -> dict[str, Array]:
+    """Return the columns of ranks that are places, so that their interval is that of the place."""
+    return {
+        "observed_rank": observed,
+        "mean_rank": ranks.mean(axis=1),
+        **dict.fromkeys(("rank_lower", "place_lower"), best),
+        **dict.fromkeys(("rank_upper", "place_upper"), worst),
+    }
+
+
 class _Means(NamedTuple):
     """The posterior of one mean for each algorithm."""
 
@@ -185,19 +215,14 @@ class _Means(NamedTuple):
     """How far apart two algorithms' observations can be."""
 
     def columns(self, seed: int) -> dict[str, Array]:
-        """Rank by these means. A rank is a place here, so its interval is that of the place."""
+        """Rank by these means."""
         generator, draws = np.random.default_rng([seed, 1]), self.drawn.shape[1]
         odds = generator.standard_gamma(options.RANK_PRIOR, draws)
         odds /= generator.standard_gamma(self.worth, draws)
         ranks = _ranks_down(self.drawn)
         best, worst = aggregates.places(self.point, self.root, self.own, self.worth)
-        return {
-            "observed_rank": _ranks_down(self.point).ravel(),
-            "mean_rank": ranks.mean(axis=1),
-            **dict.fromkeys(("rank_lower", "place_lower"), best),
-            **dict.fromkeys(("rank_upper", "place_upper"), worst),
-            **_chances_of_best(ranks, -self.drawn, np.multiply(self.reach, odds)),
-        }
+        chances = _chances_of_best(ranks, -self.drawn, np.multiply(self.reach, odds))
+        return _as_places(_ranks_down(self.point).ravel(), ranks, best, worst) | chances
 
 
 def _joint_student(design: Design, scores: Array, rho: float) -> _Means:
@@ -228,21 +253,71 @@ class Items(Design):
     unit = "item"
 
     def _ranks(self, rows: Array) -> _Ranks:
-        means = self.suite.comparable_means[rows := self._contested(rows)]
+        means = self.suite.means[rows := self._contested(rows)]
         used, clusters = comparable(~np.isnan(means)), self.suite.clusters
         groups = np.arange(used.sum()) if clusters is None else pd.factorize(clusters[used])[0]
         means = means[:, used] / (np.nanmax(np.abs(means)) or 1)
-        centres, n = np.nanmean(means, axis=1, keepdims=True), (~np.isnan(means)).sum(axis=1)
+        n = (~np.isnan(means)).sum(axis=1)
+        if np.isnan(means).any():
+            draws = self.affordable(_MOST_VALUES / len(rows), _MOST_NOISE / len(groups))
+            method = (
+                "Few items have every algorithm, so a rank is 1 plus the rivals with a better mean "
+                f"on the items that the two have in common ({draws:,} draws)."
+            )
+            return _Ranks(rows, _pair_by_pair(means, groups, draws, self.seed) | {"n": n}, method)
         # Each cluster becomes one term, with its influence on the means.
-        totals = np.array([np.bincount(groups, row) for row in np.nan_to_num(means - centres)])
-        terms = centres + totals * totals.shape[1] / n[:, None]
-        found = _joint_student(self, terms, 0)
-        which = "that each algorithm has" if np.isnan(means).any() else "that all have"
+        centres = means.mean(axis=1, keepdims=True)
+        totals = np.array([np.bincount(groups, row) for row in means - centres])
+        found = _joint_student(self, centres + totals * totals.shape[1] / n[:, None], 0)
         method = (
             "Ranks are those of the mean scores under a joint Student posterior "
-            f"({found.drawn.shape[1]:,} draws), on the items {which}."
+            f"({found.drawn.shape[1]:,} draws), on the items that all have."
         )
         return _Ranks(rows, found.columns(self.seed) | {"n": n}, method)
+
+
+def _leads(scores: Array, groups: Array) -> Iterator[tuple[int, Array, Array, Array]]:
+    """Yield an algorithm's mean lead over each later one on their common items.
+
+    With it come each cluster's influence on that lead, and the number of their common clusters.
+    """
+    for k in range(len(scores) - 1):
+        z = scores[k] - scores[k + 1 :]
+        totals, sizes = (
+            np.array([np.bincount(groups, row) for row in part])
+            for part in (np.nan_to_num(z), ~np.isnan(z))
+        )
+        count = np.maximum(sizes.sum(axis=1, keepdims=True), 1)
+        leads = (totals.sum(axis=1, keepdims=True) / count).round(14)
+        yield k, leads, (totals - leads * sizes) / count, np.count_nonzero(sizes, axis=1)
+
+
+def _pair_by_pair(scores: Array, groups: Array, draws: int, seed: int) -> dict[str, Array]:
+    """Rank `scores[algorithm, item]` with gaps, without setting one item against another."""
+    m, generator = len(scores), np.random.default_rng(seed)
+    ranks, deficits = np.full((m, 1 + draws), (m + 1) / 2), np.full((m, 1 + draws), -np.inf)
+    best, worst, fewest = np.ones(m), np.full(m, m), groups.max() + 1
+    for part in spans(1 + draws, costs.BLOCK_VALUES // len(groups)):
+        noise = generator.standard_normal((groups.max() + 1, part.stop - part.start))
+        noise[:, 0] *= part.start > 0  # The first draw is the observed one.
+        for k, leads, influences, met in _leads(scores, groups):
+            drawn = leads + influences @ noise * aggregates.widening(met, met - 1)[:, None]
+            drawn = np.where(met[:, None] > 1, drawn, leads)
+            ranks[k, part] -= np.sign(drawn).sum(axis=0) / 2
+            ranks[k + 1 :, part] += np.sign(drawn) / 2
+            deficits[k, part] = np.maximum(deficits[k, part], -drawn.min(axis=0))
+            deficits[k + 1 :, part] = np.maximum(deficits[k + 1 :, part], drawn)
+    for k, leads, influences, met in _leads(scores, groups):
+        sure = aggregates.is_sure(leads[:, 0], (influences**2).sum(axis=1), met, m - 1)
+        ahead, behind = sure & (leads[:, 0] > 0), sure & (leads[:, 0] < 0)
+        best[k], worst[k] = best[k] + behind.sum(), worst[k] - ahead.sum()
+        best[k + 1 :], worst[k + 1 :] = best[k + 1 :] + ahead, worst[k + 1 :] - behind
+        fewest = met[met > 0].min(initial=fewest)
+    odds = generator.standard_gamma(options.RANK_PRIOR, draws)
+    odds /= generator.standard_gamma(fewest, draws)
+    reach = np.nanmax(scores) - np.nanmin(scores)
+    chances = _chances_of_best(ranks[:, 1:], deficits[:, 1:] / 2, reach * odds)
+    return _as_places(ranks[:, 0], ranks[:, 1:], best, worst) | chances
 
 
 @dataclass(frozen=True)
@@ -252,6 +327,10 @@ class Folds(Design):
     rho: float
 
     unit = "fold"
+
+    @property
+    def suite(self) -> Suite:
+        return self.given.unrewarded
 
     def weights(self, rows: Array) -> Weights:
         n = self.suite.scores.shape[1]
@@ -298,6 +377,7 @@ class Runs(Design):
 
     unit = "run"
     figure = "mean rank"
+    averaged: ClassVar[str] = "mean place among all the runs"
 
     def weights(self, rows: Array) -> Weights:
         return Weights(self.suite.only(rows), self.seed, runs_only=True)
@@ -305,10 +385,13 @@ class Runs(Design):
     def caveat(self, n: int) -> str:
         return ""
 
+    def _values(self, scores: Array) -> Array:
+        """Return what each run counts as."""
+        return -_ranks_down(scores.ravel()).reshape(scores.shape)
+
     def _ranks(self, rows: Array) -> _Ranks:
-        scores = self.suite.scores[rows := rows[self.suite.present[rows].any(axis=1)]]
-        pooled = -_ranks_down(scores.ravel()).reshape(scores.shape)
-        n, draws = (~np.isnan(pooled)).sum(axis=1), self.affordable(_MOST_VALUES / len(scores))
+        pooled = self._values(self.suite.scores[rows := rows[self.suite.present[rows].any(axis=1)]])
+        n, draws = (~np.isnan(pooled)).sum(axis=1), self.affordable(_MOST_VALUES / len(rows))
         means, spreads = np.nanmean(pooled, axis=1), np.nanstd(pooled, axis=1)
         df = np.maximum(n - 1, 1)[:, None]
         noise = np.random.default_rng(self.seed).standard_t(df, (len(n), draws)) / np.sqrt(df)
@@ -318,10 +401,20 @@ class Runs(Design):
             root=np.zeros((len(n), 1)),
             own=spreads**2 / (n + 1),
             worth=n.min(),
-            reach=n.sum() - 1,
+            reach=np.nanmax(pooled) - np.nanmin(pooled),
         )
         method = (
-            "Ranks are those of each algorithm's mean place among all the runs, under independent "
-            f"Student posteriors ({draws:,} draws)."
+            f"Ranks are those of each algorithm's {self.averaged}, under independent Student "
+            f"posteriors ({draws:,} draws)."
         )
         return _Ranks(rows, found.columns(self.seed) | {"n": n}, method)
+
+
+class RunMeans(Runs):
+    """Unpaired runs on one data set, whose mean scores are ranked."""
+
+    figure = averaged = "mean"
+
+    def _values(self, scores: Array) -> Array:
+        scaled: Array = scores / (np.nanmax(np.abs(scores)) or 1)
+        return scaled

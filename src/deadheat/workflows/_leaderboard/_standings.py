@@ -23,10 +23,12 @@ _FAINTER = 0.01
 
 def _bounds(suite: Suite) -> tuple[Array, Array]:
     """Return each `[data set, algorithm]` mean less its rounding error, and plus it."""
-    means = suite.comparable_means.T / 4
+    means = suite.like_for_like.means.T / 4
     errors: Array | float = FINE
-    if suite.rounding is not None and np.ptp(suite.rounding) and not suite.relative:
-        errors = np.maximum(suite.rounding, FINE)
+    if suite.rounding is not None and not suite.relative:
+        # Single narrow floats of one kind that differ as stored do differ. Their means need not.
+        blurred = (suite.sizes[:, None] > 1) | (np.ptp(suite.rounding) > 0)
+        errors = np.maximum(suite.rounding * blurred, FINE)
     return means - np.abs(means) * errors, means + np.abs(means) * errors
 
 

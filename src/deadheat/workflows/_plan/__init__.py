@@ -1,6 +1,6 @@
 """Forecast how many observations a verdict will take: after some, or before any."""
 
-from ._forecast import Forecast, MeanForecast, Seen
+from ._forecast import Forecast, MeanForecast, Seen, quick
 from ._run import CHANCE, FUTURES, PlanResult, for_pair, in_brief, plan
 
 __all__ = [
@@ -13,4 +13,5 @@ __all__ = [
     "for_pair",
     "in_brief",
     "plan",
+    "quick",
 ]

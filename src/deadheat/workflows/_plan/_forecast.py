@@ -1,8 +1,10 @@
 """The chance of a verdict after more data, by running the test on simulated futures."""
 
+import functools
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -12,7 +14,7 @@ from ..._engine import costs
 from ..._engine.blocks import spans
 from ..._engine.execution import Repeatable
 from ..._methods import futures
-from ..._methods.verdicts import UNDECIDED
+from ..._methods.verdicts import BETTER, BY_MANY, EQUIVALENT, UNDECIDED, WORSE
 from ...stats._comparison import ComparisonResult, verdicts
 
 _MOST_SIMULATED = 512
@@ -20,6 +22,13 @@ _MOST_SIMULATED = 512
 
 Sample = Callable[[np.random.Generator, int, int], tuple[Array, Array | None]]
 """Takes the rows and how many more observations, and returns `x` and `y`, old and new."""
+
+
+def quick(test: Callable[..., ComparisonResult], rule: str, threshold: float) -> Any:
+    """Return a sampled test on ranks as a forecast calls it, thousands of times."""
+    if rule == "shift":
+        return functools.partial(test, method="expand")
+    return functools.partial(test, rule=rule, stop_at=threshold)
 
 
 def _after(seen: Array, new: Array) -> Array:
@@ -120,6 +129,10 @@ class Forecast:
     """What follows a size in a sentence, if each algorithm needs that many."""
     caveat: str = ""
     """What follows the chance in a sentence."""
+    tails: Callable[[Array, Array, float], Array] | None = None
+    """Among many pairs, the p-values of `x` beating `y` at a rope, which a winner needs too."""
+    level: float = 1.0
+    """What those must not exceed."""
 
     @property
     def most(self) -> int:
@@ -140,7 +153,13 @@ class Forecast:
         for part in spans(rows, costs.BATCH_VALUES // (self.seen.n + more)):
             x, y = self.seen.sample(generator, part.stop - part.start, more)
             with warnings.catch_warnings(action="ignore", category=UserWarning):
-                found.append(verdicts(self._result(x, y, **settings), self.threshold))
+                codes = verdicts(self._result(x, y, **settings), self.threshold)
+            y = 0 * x if y is None else y
+            for win, ahead, behind in (BETTER, x, y), (WORSE, y, x):
+                if self.tails and (won := np.flatnonzero(codes == win)).size:
+                    tails = self.tails(ahead[won], behind[won], self.seen.rope)
+                    codes[won[tails > self.level]] = BY_MANY
+            found.append(codes)
         return np.concatenate(found)
 
     def chances(self, more: int, rows: int) -> Array:
@@ -179,4 +198,8 @@ class MeanForecast(Forecast):
         means = mean + more / total * sd * doubt * noise
         sway = 0.5 * span / total if self.rho is None else 0.0
         error = sd * np.sqrt(1 / total + rho / (1 - rho))
-        return futures.large_sample_codes(means, error, sway, rope, self.threshold)
+        codes = futures.large_sample_codes(means, error, sway, rope, self.threshold)
+        if self.tails:
+            weak = np.abs(means) - rope < error * NormalDist().inv_cdf(1 - self.level)
+            codes[weak & (codes != EQUIVALENT)] = BY_MANY
+        return codes

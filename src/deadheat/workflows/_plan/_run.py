@@ -2,14 +2,14 @@
 
 import functools
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from ..._base.aliases import Array, Backend, Seed
+from ..._base.aliases import Array, Backend, Rule, Seed
 from ..._base.records import Record, plain
 from ..._base.words import counted, option
 from ..._engine.execution import Repeatable
@@ -19,7 +19,7 @@ from ...stats._mean import mean_test
 from ...stats._rank_sum import rank_sum_test
 from ...stats._sign import sign_test
 from ...stats._signed_rank import signed_rank_test
-from ._forecast import Forecast, MeanForecast, Seen
+from ._forecast import Forecast, MeanForecast, Seen, quick
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -33,18 +33,18 @@ _SHARES = 0.25, 0.5, 1, 1.5, 2, 3, 5, 7, 10, 15
 _BRIEF_SHARES, _BRIEF_FUTURES, _BRIEF_VALUES = (1, 3, 7), 200, 100_000
 
 
-def _series(test: Any) -> Any:
-    return functools.partial(test, method="expand")
-
-
-_BEFORE: dict[str, Callable[..., Forecast]] = {
-    "signed-rank": functools.partial(Forecast, function=_series(signed_rank_test), unit="data set"),
-    "sign": functools.partial(Forecast, function=sign_test, unit="data set"),
-    "mean": functools.partial(MeanForecast, function=_series(mean_test), unit="item"),
-    "rank-sum": functools.partial(
-        Forecast, function=_series(rank_sum_test), unit="run", each=" of each"
-    ),
-}
+def _before(test: str, rule: Rule, threshold: float, **shared: Any) -> Forecast:
+    """Return the forecast of a test that has no scores yet."""
+    shared |= {"test": test, "threshold": threshold}
+    if test == "mean":
+        function = functools.partial(mean_test, method="expand")
+        return MeanForecast(function=function, unit="item", **shared)
+    if test == "rank-sum":
+        function = quick(rank_sum_test, rule, threshold)
+        return Forecast(function=function, unit="run", each=" of each", **shared)
+    if test == "sign":
+        return Forecast(function=functools.partial(sign_test, rule=rule), unit="data set", **shared)
+    return Forecast(function=quick(signed_rank_test, rule, threshold), unit="data set", **shared)
 
 
 def _sentence(f: Forecast, more: int, p: float, enough: bool, names: tuple[str, str]) -> str:
@@ -195,6 +195,7 @@ def plan(
     *,
     rope: float = 0.0,
     test: str = "signed-rank",
+    rule: Rule = "shift",
     sizes: int | Iterable[int] | None = None,
     span: float | None = None,
     threshold: float = 0.95,
@@ -214,8 +215,8 @@ def plan(
     effect, sd
         The assumed mean of `a` minus `b`, and the standard deviation of that difference over data
         sets or items. For the rank-sum test, `sd` is that of one algorithm's runs.
-    rope, threshold
-        As in `compare`. For a relative rope, give all three in logarithms.
+    rope, rule, threshold
+        As in `compare`. For a relative rope, give it, `effect` and `sd` in logarithms.
     test
         "signed-rank", "sign", "mean" or "rank-sum".
     sizes
@@ -241,7 +242,8 @@ def plan(
     40
     """
     effect = options.between("effect", effect, -1e150, 1e150)
-    sd, make = options.between("sd", sd, 0, 1e150), _BEFORE[options.choice("test", test, _BEFORE)]
+    sd = options.between("sd", sd, 0, 1e150)
+    options.choice("test", test, ("signed-rank", "sign", "mean", "rank-sum"))
     if span is not None and test != "mean":
         raise ValueError("Only the mean test uses span. Leave it out, or pass test='mean'.")
     running = Repeatable.check(rng, workers, backend)
@@ -259,6 +261,6 @@ def plan(
         span=options.between("span", widest, abs(effect), math.inf),
     )
     threshold = options.threshold("threshold", threshold)
-    f = make(test=test, threshold=threshold, running=running, seen=seen)
+    f = _before(test, options.rule(rule), threshold, running=running, seen=seen)
     chosen = _doubling(f, chance) if sizes is None else _sizes(sizes, 2)
     return _run(f, chosen, chance, futures, ("a", "b"))
