@@ -20,9 +20,10 @@ def point(z, rope, truth, **settings):
     """Return the microseconds a row in a batch, and the mean over rows of the largest error."""
 
     def call(seed=0):
-        return dh.signed_rank_test(z, rope=rope, rng=seed, workers=1, backend="numba", **settings)
+        running = {"rng": seed, "workers": 1, "backend": "numba"}
+        return three(dh.signed_rank_test(z, rope=rope, **running, **settings))
 
-    errors = [np.abs(three(call(seed)) - truth).max(axis=1).mean() for seed in range(1, 6)]
+    errors = [np.abs(call(seed) - truth).max(axis=1).mean() for seed in range(1, 6)]
     return min(timeit.repeat(call, number=1, repeat=5)) / ROWS * 1e6, np.mean(errors)
 
 
@@ -31,7 +32,7 @@ def main():
     figure, ax = plt.subplots(figsize=(6.4, 3.8), layout="constrained")
     for n, colour in (20, "C0"), (54, "C1"), (200, "C2"), (1000, "C3"):
         z = rng.normal(0, 1, (ROWS, n)) + rng.normal(0, 1 / n**0.5, (ROWS, 1))
-        rope = 0.305  # The three parts are then near a third each, which is the hardest case.
+        rope = 1 / n**0.5  # Both edges are then in doubt, which is the hardest case.
         truth = three(dh.signed_rank_test(z, rope=rope, draws=20_000_000, rng=0))
         sampled = np.array([point(z, rope, truth, draws=draws) for draws in DRAWS])
         ax.loglog(*sampled.T, "o-", color=colour, markersize=4, label=f"n = {n:,}")

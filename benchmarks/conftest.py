@@ -18,9 +18,14 @@ def _one_thread():
         yield
 
 
+def _finish(function):
+    """Call `function`, and read the probabilities, which a comparison leaves until then."""
+    getattr(function(), "p_better", None)
+
+
 def _seconds(function):
     start = time.perf_counter()
-    function()
+    _finish(function)
     return time.perf_counter() - start
 
 
@@ -39,7 +44,7 @@ def versus(benchmark):
     """
 
     def run(ours, *peers, rounds=5, repeat=1):
-        ours()
+        _finish(ours)
         theirs = [[] for _ in peers]
         calls = iter(range(rounds * repeat))
 
@@ -48,7 +53,7 @@ def versus(benchmark):
                 for times, peer in zip(theirs, peers, strict=True):
                     times.append(_seconds(peer[1]))
 
-        benchmark.pedantic(ours, setup=between_rounds, rounds=rounds * repeat)
+        benchmark.pedantic(lambda: _finish(ours), setup=between_rounds, rounds=rounds * repeat)
         if benchmark.disabled:
             return
         own = benchmark.stats.stats.median

@@ -14,7 +14,9 @@ def seconds(n=54, draws=50_000, rows=1, workers=1, stop_at=None):
     z = rng.normal(0, 1, (rows, 1)) * (54 / n) ** 0.5 + rng.normal(0, 3, (rows, n))
     options = {"draws": draws, "workers": workers, "stop_at": stop_at, "backend": "numba"}
     return min(
-        timeit.repeat(lambda: dh.signed_rank_test(z, rope=1, rng=0, **options), number=1, repeat=3)
+        timeit.repeat(
+            lambda: dh.signed_rank_test(z, rope=1, rng=0, **options).p_better, number=1, repeat=3
+        )
     )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.series_rows import TESTS, batch
 
 DRAWS = 4_000_000
-SIZES = {20: 1, 54: 1, 200: 2, 1000: 8}
+SIZES = {8: 1, 20: 1, 54: 1, 200: 2, 1000: 8}
 """Each size of row, and how much thinner its share of the rows is."""
 ROWS = {"signed-rank": 160, "rank-sum": 120, "mean": 64, "kendall": 32}
 
@@ -37,7 +37,7 @@ def measure(rng, name, n, rows):
 
 
 def main():
-    rng, every = np.random.default_rng(2028), []
+    rng, every = np.random.default_rng(2029), []
     print("| test | n | rows | expanded | their median error | their largest | not covered |")
     print("| --- | ---: | ---: | ---: | ---: | ---: | ---: |")
     for name, rows in ROWS.items():
@@ -45,9 +45,10 @@ def main():
             error, stated, uncovered = found = measure(rng, name, n, rows // thinner)
             every.append(found)
             own = error[stated < 0.002]
+            sizes = f"{np.median(own):.4f} | {own.max():.4f}" if len(own) else " | "
             print(
-                f"| {name} | {n:,} | {len(error)} | {len(own) / len(error):.0%} | "
-                f"{np.median(own):.4f} | {own.max():.4f} | {uncovered.sum():.0f} |",
+                f"| {name} | {n:,} | {len(error)} | {len(own) / len(error):.0%} | {sizes} | "
+                f"{uncovered.sum():.0f} |",
                 flush=True,
             )
     error, stated, uncovered = np.hstack(every)

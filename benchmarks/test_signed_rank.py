@@ -74,7 +74,8 @@ def test_python_loop(versus):
 
     def loop():
         for a, b in zip(x, y, strict=True):
-            dh.signed_rank_test(a, b, rope=ROPE, stop_at=0.95, workers=1, backend="numba")
+            result = dh.signed_rank_test(a, b, rope=ROPE, stop_at=0.95, workers=1, backend="numba")
+            assert result.p_better >= 0
 
     versus(
         loop,
@@ -135,7 +136,9 @@ def test_new_process(versus, tmp_path, monkeypatch):
     data = "import numpy as np; x, y = np.random.default_rng(0).normal(size=(2, 54)); "
     theirs = data + "import baycomp; baycomp.two_on_multiple(x, y, 0.1)"
     versus(
-        lambda: python(data + "import deadheat; deadheat.signed_rank_test(x, y, rope=0.1)"),
+        lambda: python(
+            data + "import deadheat; deadheat.signed_rank_test(x, y, rope=0.1).p_better"
+        ),
         ("import and one test, new process, no cache / baycomp", lambda: python(theirs), 1, "1x"),
         rounds=3,
     )
@@ -146,7 +149,7 @@ def test_compile_time(note, tmp_path, monkeypatch):
     code = """
         import time, deadheat
         start = time.perf_counter()
-        deadheat.signed_rank_test([1, 2], backend="numba", method=METHOD)
+        deadheat.signed_rank_test([1, 2], backend="numba", method=METHOD).p_better
         print(f"{time.perf_counter() - start:.1f} s", end="")
     """
     for method in "sample", "expand":
@@ -167,11 +170,11 @@ def test_compile_time(note, tmp_path, monkeypatch):
     ],
 )
 def test_memory(note, rows, n, draws, target):
-    dh.signed_rank_test([1, 2], **ONE)  # Leave compiled kernels in the cache.
+    dh.signed_rank_test([1, 2], **ONE).to_dict()  # Leave compiled kernels in the cache.
     code = f"""
         import numpy as np, deadheat
         z = np.random.default_rng(0).normal(size=({rows}, {n}))
-        deadheat.signed_rank_test(z, rope=0.1, draws={draws}, workers=1, backend="numba")
+        deadheat.signed_rank_test(z, rope=0.1, draws={draws}, workers=1, backend="numba").p_better
         print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
     """
     note(
@@ -189,11 +192,11 @@ def test_ctrl_c(note, call):
         import os, signal, threading, time, numpy as np, deadheat
         signal.signal(signal.SIGINT, signal.default_int_handler)
         z = np.random.default_rng(0).normal(size=(20, 1_000_000))
-        deadheat.signed_rank_test([1, 2], backend="numba", draws=9)
+        deadheat.signed_rank_test([1, 2], backend="numba", draws=9).p_better
         threading.Timer(1, os.kill, (os.getpid(), signal.SIGINT)).start()
         start = time.perf_counter()
         try:
-            deadheat.signed_rank_test({call})
+            deadheat.signed_rank_test({call}).p_better
         except KeyboardInterrupt:
             print(f"{{time.perf_counter() - start - 1:.2f}} s", end="")
     """

@@ -1,5 +1,7 @@
 """The tests for users' own compiled code agree with the ordinary ones."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numba
 import numpy as np
 import pytest
@@ -95,7 +97,24 @@ def test_runs_in_prange_on_columns_of_any_dtype_without_allocating():
     ],
 )
 def test_bad_input(x, y, rope, message):
+    work = jit.workspace(4)
     with pytest.raises(ValueError, match=message):
-        jit.kendall_test(np.array(x), np.array(y), rope, jit.workspace(4))
+        jit.kendall_test(np.array(x), np.array(y), rope, work)
+    assert jit.kendall_test(np.arange(4.0), np.arange(4.0), 0.1, work).effect > 0.7
     with pytest.raises(ValueError, match="no workspace"):
         jit.kendall_test(np.ones(2), np.ones(2), 0.1, np.zeros(10**4))
+
+
+@compiled
+@pytest.mark.parametrize("name", NAMES)
+def test_threads_that_share_a_workspace_get_the_right_answers(name):
+    test, work, cases = (
+        getattr(jit, name),
+        jit.workspace(300, rng=0),
+        [*rows(30, 40), *rows(300, 40)],
+    )
+    wanted = [test(*case, work) for case in cases]
+    with ThreadPoolExecutor(2) as pool:
+        orders = cases, cases[::-1]
+        found = [*pool.map(lambda order: [test(*case, work) for case in order * 5], orders)]
+    assert found == [wanted * 5, wanted[::-1] * 5]

@@ -58,7 +58,7 @@ def workspace(
     threshold
         The probability that a verdict must exceed. The tests work as with `stop_at=threshold`.
     threads
-        Return this many workspaces as the rows of one array. Each thread needs its own.
+        Return this many workspaces as the rows of one array. Threads that share one take turns.
     rng
         Seeds the draws, which are used only where the series is too rough. Every call uses the
         same draws, so a result depends neither on the calls before it nor on its thread.

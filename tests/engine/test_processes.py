@@ -55,16 +55,16 @@ def test_after_fork():
 @pytest.mark.parametrize("cached", [False, True])
 def test_a_small_test_loads_nothing_heavy_and_steady_work_changes_over(cached, tmp_path):
     if cached:
-        dh.signed_rank_test(range(54), backend="numba")
+        dh.signed_rank_test(range(54), backend="numba").to_dict()
     code = """
         import sys, deadheat as dh
         from deadheat._engine import costs
         costs.LOAD_SECONDS, costs.COMPILE_SECONDS = 0.02, 0.1
-        dh.signed_rank_test(range(54))
+        dh.signed_rank_test(range(54)).to_dict()
         print([m for m in ("numba", "scipy", "pandas", "rich", "matplotlib") if m in sys.modules])
         for calls in 15, 50:
             for _ in range(calls):
-                dh.signed_rank_test(range(54))
+                dh.signed_rank_test(range(54)).to_dict()
             print("numba" in sys.modules)
     """
     folder = {} if cached else {"NUMBA_CACHE_DIR": str(tmp_path)}
@@ -128,7 +128,7 @@ def test_auto_warns_once_and_stays_on_numpy_if_the_kernels_cannot_load(damage):
             same = {{dh.signed_rank_test(range(-20, 34), rng=0) == wanted for _ in range(25)}}
         print(same, [str(w.message).endswith("NumPy, which is slower.") for w in seen])
         try:
-            dh.signed_rank_test(range(54), backend="numba")
+            dh.signed_rank_test(range(54), backend="numba").to_dict()
         except RuntimeError as error:
             print("Install another release of Numba" in str(error))
     """
@@ -142,10 +142,10 @@ def test_ctrl_c_ends_long_work(workers):
         import os, signal, threading, numpy as np, deadheat as dh
         signal.signal(signal.SIGINT, signal.default_int_handler)
         z = np.random.default_rng(0).normal(size=(200, 30))
-        dh.signed_rank_test(z, backend="numba")
+        dh.signed_rank_test(z, backend="numba").to_dict()
         threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
         try:
-            dh.signed_rank_test(z, draws=10**9, workers={workers})
+            dh.signed_rank_test(z, draws=10**9, workers={workers}).to_dict()
         except KeyboardInterrupt:
             print([t.name for t in threading.enumerate() if t.name.startswith("deadheat")])
     """

@@ -88,7 +88,10 @@ def test_the_effective_size_decides():
 
 @each_test
 def test_the_promises_hold(name):
-    rows, test = batch(np.random.default_rng(1), name, 60, 12), TESTS[name]
+    rows, test = (
+        batch(np.random.default_rng(1), name, 45 if name == "signed-rank" else 60, 12),
+        TESTS[name],
+    )
     result = test(**rows, rng=0, backend="numba", workers=2)
     assert set(result.method) == {"expand", "sample"}
     for k in range(12):
@@ -170,3 +173,39 @@ def test_batches_of_pvalues_are_scipys(n, levels):
     if n > 100:
         wanted = stats.wilcoxon(x[1:] - y[1:], correction=True, axis=1).pvalue
         assert dh.signed_rank_test(x[1:], y[1:], method="expand").pvalue() == pytest.approx(wanted)
+
+
+@pytest.mark.parametrize("name", [*TESTS, "sign"])
+@pytest.mark.parametrize("threshold", [0.8, 0.95])
+def test_a_verdict_alone_is_the_one_that_the_probabilities_imply(name, threshold):
+    rows = batch(np.random.default_rng(5), "signed-rank" if name == "sign" else name, 16, 150)
+    test = TESTS.get(name, dh.sign_test)
+    alone, read = (test(**rows, rng=0, backend="numba") for _ in range(2))
+    found, p = alone.decision(threshold, robust=False), three(read)
+    words = np.array(["better", "equivalent", "worse"])[p.argmax(axis=1)]
+    assert found.tolist() == np.where(p.max(axis=1) > threshold, words, "undecided").tolist()
+    assert alone.decision(threshold).tolist() == read.decision(threshold).tolist()
+    assert "p_better" not in vars(alone)
+    assert "p_better" in vars(pickle.loads(pickle.dumps(alone)))
+    assert alone == read
+
+
+def test_a_result_keeps_its_scores_until_it_is_read():
+    x = np.random.default_rng(0).normal(1, 1, (2, 40))
+    results = [test(x[0], x[1] - 1, rng=0) for test in (dh.sign_test, dh.signed_rank_test)]
+    x *= -1
+    assert all(result.p_better > 0.9 for result in results)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_cumulants_of_tau_b_equal_the_literal_sums(seed, backend):
+    x, y = np.random.default_rng(seed).integers(0, [[5], [2]], (2, 12))
+    result = dh.kendall_test(x, y, rope=0.3, method="expand", prior_strength=1e-9, backend=backend)
+    signs = np.sign(np.subtract.outer(x, x) * np.subtract.outer(y, y))
+    untied = [1.0 * np.not_equal.outer(side, side) for side in (x, y)]
+    means = [naive.quadratic_form(each)[0] for each in untied]
+    divisor = np.sqrt(means[0] * means[1]) * (untied[0] / means[0] + untied[1] / means[1]) / 2
+    for at, sign in (series.BETTER, 1), (series.WORSE, -1):
+        wanted = naive.quadratic_form(sign * signs - 0.3 * divisor)
+        assert cumulants(result, at, 12)[1:] == pytest.approx(wanted[1:], rel=1e-4, abs=1e-8)
+        assert cumulants(result, at, 12)[0] == pytest.approx(wanted[0], abs=0.02)

@@ -7,7 +7,8 @@ from scipy import stats
 import deadheat as dh
 from benchmarks import verdict_cases as cases
 from deadheat import jit
-from deadheat._lanes.mean import _below
+from deadheat._lanes import summary as layout
+from deadheat._methods import summary
 
 each_test = pytest.mark.parametrize("test", cases.TESTS)
 pytestmark = pytest.mark.filterwarnings("ignore:A verdict was withheld")
@@ -66,7 +67,7 @@ def test_the_means_support_is_near_its_draws(seed):
     u = rng.standard_t(2, 60) * 3 if seed % 2 else rng.choice([0.0, 20], 60, p=[0.96, 0.04])
     farthest = np.abs(u).max()
     drawn = rng.dirichlet(np.ones(61), 100_000) @ np.append(u, farthest)
-    score = _below(tuple(np.sum(u**k) for k in range(4)), 1.0, farthest, 2.0)
+    score = layout._below(summary.of_differences(u[None], 0 * u, np.ones(1))[:, 0], 1.0, 2.0)
     assert stats.norm.cdf(score) == pytest.approx(np.mean(drawn < 2), abs=0.015)
 
 

@@ -50,8 +50,8 @@ class Execution:
     def compiled(self, numpy_seconds: float, name: str = "") -> bool:
         """Say whether to use Numba for work that NumPy would need about this long for.
 
-        "auto" changes over for good once NumPy's work has cost as much as that will: the process's
-        work against loading Numba, or this kernel's against compiling it if it is not cached.
+        "auto" changes over for good once NumPy's work has cost enough: the process's work for
+        loading Numba, and this kernel's own for compiling it if it is not cached.
         """
         global _numpy_seconds
         if self.backend == "numpy":

@@ -1,5 +1,6 @@
 """Answer from a posterior's series where that is accurate enough, and sample the other rows."""
 
+import math
 from abc import abstractmethod
 from dataclasses import dataclass
 from types import ModuleType
@@ -16,6 +17,9 @@ from .blocks import spans
 from .execution import is_compiled
 from .sweep import Sweep
 from .threads import Work, run
+
+_NOISE = 4.75
+"""The standard errors that draws pass once in a million."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,16 @@ class Expanding(Sweep):
         method, stop_at = self.settings.method, self.settings.stop_at
         return method == "expand" or (method == "auto" and (stop_at or 0) <= FAR_TAIL)
 
+    def _slack(self, threshold: float) -> float:
+        """Return how near the threshold a verdict may err.
+
+        Unless the caller asked to stop early, it is the verdict of all the draws, so the series
+        must be clear of their noise too.
+        """
+        if self.settings.stop_at:
+            return SLACK
+        return -_NOISE * math.sqrt(threshold * (1 - threshold) / self.settings.draws)
+
     def answer(
         self,
         rows: Array | None,
@@ -91,11 +105,8 @@ class Expanding(Sweep):
         parts = better / total, equivalent / total, worse / total
         doubtful = self.settings.method != "expand" and error >= ACCURATE
         if stop_at is not None and self.settings.method != "expand":
-            top, slack = (
-                most(most(parts[0], parts[2]), parts[1]),
-                SLACK * bool(self.settings.stop_at),
-            )
-            doubtful = unsettled(top, error, stop_at, slack)
+            top = most(most(parts[0], parts[2]), parts[1])
+            doubtful = unsettled(top, error, stop_at, self._slack(stop_at))
         if one and doubtful:
             return self.answer(rows, place, None, stop_at)
         if one:

@@ -144,12 +144,19 @@ class Scores:
 
     def _within_the_rope(self, error: Array, rows: Rows, share: float) -> Array:
         """Let no allowance for rounding pass this share of a rope above 0, which it would widen."""
-        ropes = self.rope.values
-        if ropes.size == 1 and not 0 < ropes.item() < 4 * self.peak * self._coarsest:
+        if not self._may_blur:
             return error
         ropes = self.ropes(rows)
         capped: Array = np.minimum(error, np.where(ropes > 0, share * ropes, np.inf))
         return capped
+
+    @property
+    def _may_blur(self) -> bool:
+        """Whether rounding errors may reach a quarter of a rope above 0."""
+        ropes, most = self.rope.values, 4 * self.peak * self._coarsest
+        if ropes.size == 1:
+            return bool(0 < ropes.item() < most)
+        return bool(((ropes > 0) & (ropes < most)).any())
 
     @property
     def _coarsest(self) -> float:
@@ -248,6 +255,25 @@ class PairedScores(Scores):
                 np.broadcast_to(error, (count, z.shape[1]))
             )
         return z, error
+
+    def operands(self, rows: Rows) -> tuple[Array, Array, float, float]:
+        """Return writable tables that a kernel subtracts, better first, and their relative errors.
+
+        Where errors are not simply relative, that is each difference less its error, against zeros.
+        """
+        if self.y is not None and self._is_plain:
+            x, y = (
+                np.require(self.floats(side, rows), None, ["C", "W"]) for side in (self.x, self.y)
+            )
+            own = x, y, self.x.rounding, self.y.rounding
+            return own if self.greater_is_better else (y, x, own[3], own[2])
+        z, error = self.differences(rows)
+        return z - z.clip(-error, error), np.zeros((1, self.width)), 0.0, 0.0
+
+    @functools.cached_property
+    def _is_plain(self) -> bool:
+        mixed = self.x.roundings is not None or (self.y or self.x).roundings is not None
+        return not (mixed or self._coarsest > FINE or self._wide_integers or self._may_blur)
 
     def _mean_difference(self, rows: Rows) -> tuple[Array, Array]:
         z, error = self.differences(rows)

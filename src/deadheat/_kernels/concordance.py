@@ -16,8 +16,8 @@ from .._lanes.primitives import count_from, load, select, store
 from .compiler import helper, kernel, routine, summing
 from .series import settle as settle
 
-_Scratch: TypeAlias = tuple[Array, Array]
-"""`tree[node, lane]` of uint32, and `columns[4, observation]` of int32."""
+_Scratch: TypeAlias = tuple[Array, Array, Array]
+"""`tree[node, lane]` of uint32, `columns[4, observation]` of int32, `floats[3, observation]`."""
 _BITS = WIDTH.bit_length() - 1
 _WORD = 2**32 - 1
 
@@ -105,28 +105,57 @@ def _count_ties(ranks: Array, starts: Array, top: int, seen: Array, counts: Arra
         counts[1 + column] = value
 
 
+@routine
+def _among_ties(
+    ranks: Array, starts: Array, shares: tuple[float, float], by_rank: Array, values: Array
+) -> None:
+    """Replace each value by the sums over its tie in `x` and over that in `y`, in these shares."""
+    n, begin = len(ranks), 0
+    for i in range(n):
+        by_rank[i] = 0.0
+    for i in range(n):
+        by_rank[np.uint64(ranks[i])] += values[i]
+    total = 0.0
+    for end in range(1, n + 1):
+        total += values[end - 1]
+        if end == n or starts[end]:
+            for i in range(begin, end):
+                values[i] = shares[0] * total + shares[1] * by_rank[np.uint64(ranks[i])]
+            begin, total = end, 0.0
+
+
 @summing
-def _round(totals: Array, mean: float, out: Array) -> tuple[float, float]:
-    """Round the influences to whole steps. Return the step, and the mean of what was written."""
-    size, whole = 0.0, 0
-    for i in range(len(totals)):
-        size += abs(totals[i] - mean)
-    step = cumulants.step(size, len(totals))
+def _centre(
+    totals: Array, sign: float, ties: Array, centred: Array, out: Array
+) -> tuple[float, float]:
+    """Write a contest's centred row sums, and to `out` the same in whole steps.
+
+    Return the step, and the mean of the steps.
+    """
+    n, mean, size, whole = len(totals), 0.0, 0.0, 0
+    for i in range(n):
+        mean += sign * totals[i] + ties[i]
+    for i in range(n):
+        centred[i] = (sign * totals[i] + ties[i]) - mean / n
+        size += abs(centred[i])
+    step = cumulants.step(size, n)
     inverse = 1 / step
-    for i in range(len(totals)):
-        out[i] = math.floor((totals[i] - mean) * inverse + 0.5)
+    for i in range(n):
+        out[i] = math.floor(centred[i] * inverse + 0.5)
         whole += int(out[i])
-    return step, whole / len(totals)
+    return step, whole / n
 
 
 @summing
-def _sums(totals: Array, mean: float, products: Array, rounded: tuple[float, float]) -> Sums:
+def _sums(
+    centred: Array, totals: Array, products: Array, rounded: tuple[float, float], ties: Array
+) -> Sums:
     n = float(len(totals))
-    unit, bend_unit = 2 / (n * n), 4 * rounded[0] / (n * n * n * n)
+    unit = 2 / (n * n)
     squares = third = fourth = fifth = bends = 0.0
     for i in range(len(totals)):
-        bend = (products[i] - totals[i] * rounded[1]) * bend_unit
-        s, t, f, r = cumulants.terms((totals[i] - mean) * unit, bend)
+        bend = ((products[i] - totals[i] * rounded[1]) * rounded[0] + ties[i]) * (unit * unit)
+        s, t, f, r = cumulants.terms(centred[i] * unit, bend)
         squares, third, fourth = squares + s, third + t, fourth + f
         fifth, bends = fifth + r, bends + bend
     return cumulants.finish((squares, third, fourth, fifth), bends, n)
@@ -142,13 +171,14 @@ def kendall_row(
     counts: Array,
 ) -> None:
     """Write one row's cases and counts. The first column holds the ranks of `y` in `x`'s order."""
-    (tree, columns), n = scratch, len(starts)
+    (tree, columns, floats), n = scratch, len(starts)
     ranks, weights, totals, products = (
         columns[0, :n],
         columns[1, :n],
         columns[2, :n],
         columns[3, :n],
     )
+    centred, ties, by_rank = floats[0, :n], floats[1, :n], floats[2, :n]
     top = total = 0
     for i in range(n):
         top, weights[i] = max(top, int(ranks[i])), 1
@@ -157,10 +187,25 @@ def kendall_row(
         total += int(totals[i])
     counts[0] = total
     _count_ties(ranks, starts, top, products, counts)
-    rounded = _round(totals, total / n, weights)
-    _product(ranks, starts, weights, top, tree, products.view(np.uint32))
-    sums = _sums(totals, total / n, products, rounded)
-    cumulants.write_kendall(cases, sums, counts, rope, float(n), kind)
+    a, b, _ = cumulants.tie_weights(counts, rope, float(n), kind)
+    tied, sums = a > 0 and counts[1] + counts[2] > 2 * n, (0.0, 0.0, 0.0, 0.0)
+    for k in range(2):
+        sign = 1.0 - 2 * k
+        if k == 1 and not tied:  # The second contest mirrors the first.
+            sums = sums[0], -sums[1], sums[2], sums[3]
+        else:
+            for i in range(n):
+                ties[i] = tied
+            if tied:
+                _among_ties(ranks, starts, (a, b), by_rank, ties)
+            step, mean = _centre(totals, sign, ties, centred, weights)
+            _product(ranks, starts, weights, top, tree, products.view(np.uint32))
+            if tied:
+                for i in range(n):
+                    ties[i] = centred[i]
+                _among_ties(ranks, starts, (a, b), by_rank, ties)
+            sums = _sums(centred, totals, products, (sign * step, mean), ties)
+        cumulants.write_kendall(cases, k, sums, counts, rope, float(n), kind)
 
 
 @kernel

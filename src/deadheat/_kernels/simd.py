@@ -13,6 +13,7 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import lower_builtin, models, register_model, type_callable
 
+from .._base.aliases import Array
 from .._lanes import (
     WIDTH,
     cumulants,
@@ -22,6 +23,7 @@ from .._lanes import (
     series,
     staircase,
     streams,
+    summary,
     tallies,
     trust,
     variates,
@@ -195,13 +197,32 @@ def _count_flags(context: Any, builder: Any, signature: Any, values: Any) -> Any
     return builder.ctpop(values[0])
 
 
+def exchange(flags: Array, at: int, value: int) -> int:
+    """Write one of these int64 and return what it held, in one step that all threads see."""
+    held, flags[at] = int(flags[at]), value
+    return held
+
+
+@_define(exchange, lambda flags, at, value: types.int64)
+def _exchange(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, values[0]).data
+    at, value = (context.cast(builder, values[k], signature.args[k], types.int64) for k in (1, 2))
+    return builder.atomic_rmw("xchg", builder.gep(data, [at]), value, "acq_rel")
+
+
 _TRACED = (
     *(streams.seed, streams.advance, streams.select_state, series.settle),
     *(variates.minus_log, variates.exp_of_minus, variates.exponential, variates.normal),
     *(cumulants.terms, cumulants.finish, cumulants.write_linear, cumulants.write_kendall),
-    *(cumulants.write_paired, cumulants.write_unpaired, cumulants.direction, cumulants.ceiling),
+    *(
+        cumulants.write_paired,
+        cumulants.write_unpaired,
+        cumulants.direction,
+        cumulants.ceiling,
+        cumulants.tie_weights,
+    ),
     *(trust.unsettled, verdicts.code_of),
 )
 for _function in _TRACED:
     trace(_function)
-share(variates, tallies, staircase, kendall, mean, cumulants, but=_TRACED)
+share(variates, tallies, staircase, kendall, mean, cumulants, summary, but=_TRACED)

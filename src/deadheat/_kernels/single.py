@@ -10,11 +10,11 @@ from .._base.aliases import Array
 from .._inputs.options import RANK_PRIOR
 from .._inputs.precision import FINE
 from .._lanes import WIDTH, trust
-from .._lanes.mean import FARTHEST, supports
+from .._lanes import summary as layout
 from .._lanes.tallies import SHARES, SIGN, Parts
 from .._lanes.variates import fill
 from .._lanes.verdicts import EQUIVALENT, UNDECIDED, code_of
-from . import mean, sweep
+from . import mean, summary, sweep
 from . import series as expansions
 from .compiler import helper, inner, routine
 from .workspace import DRAWS, KEPT, SCORE, SIZE, THRESHOLD, Space
@@ -113,25 +113,12 @@ def differences(floats: Array, n: int, rope: float) -> float:
 
 
 @routine
-def _is_supported(space: Space, n: int, rope: float) -> bool:
-    """Follow `_methods.support.of_differences`."""
-    total = squares = cubes = farthest = 0.0
-    zeros = inside = 0
-    for i in range(n):
-        z, error = space.floats[2, i], (abs(space.floats[0, i]) + abs(space.floats[1, i])) * FINE
-        size = min(max(abs(z) - error, 0.0) / rope, FARTHEST)
-        ropes = math.copysign(size, z)
-        total, squares, cubes = total + ropes, squares + size * size, cubes + ropes * size * size
-        farthest, zeros, inside = max(farthest, size), zeros + (size == 0), inside + (size <= 1)
-    sums = float(n), total, squares, cubes
-    return bool(supports(sums, farthest, 2 * zeros > inside, space.header[SCORE]))
-
-
-@routine
 def with_the_mean(space: Space, n: int, rope: float, side: int, code: int) -> int:
     """Withhold an equivalence that the mean does not support, or a win that it surely denies."""
     if code == EQUIVALENT:
-        return code if _is_supported(space, n, rope) else UNDECIDED
+        found = space.tile[3, : layout.COLUMNS]
+        summary.of_row(space.floats[0, :n], space.floats[1, :n], (FINE, FINE), rope, 0.0, found)
+        return code if layout.supports(found, space.header[SCORE]) else UNDECIDED
     if side == 0 or code == UNDECIDED or code == EQUIVALENT - side:
         return code
     ones, out = space.floats[9, :n], space.tile[0]

@@ -13,7 +13,7 @@ from .._lanes.tallies import LARGEST, SIGN
 from . import concordance
 from .compiler import cached, helper, routine
 from .single import Answer, Result, conclude, drawn
-from .workspace import Space, cut, sort, take
+from .workspace import Space, cut, release, sort, take
 
 
 @routine
@@ -39,8 +39,6 @@ def _sample_taus(space: Space, n: int, rope: float, place: int) -> Answer:
 
 @routine
 def _kendall(work: Array, n: int, rope: float) -> Result:
-    if rope >= 1:
-        raise ValueError("rope is on τ, which lies between -1 and 1, so it must be below 1.")
     space = cut(work)
     floats, width = space.floats, space.floats.shape[1]
     x, y, ranks, starts = floats[0, :n], floats[1, :n], floats[2, :n], floats[3].view(np.bool_)[:n]
@@ -54,7 +52,7 @@ def _kendall(work: Array, n: int, rope: float) -> Result:
     _mark_ties(x, starts)
     for i in range(n):
         columns[0, i] = ranks[i]
-    scratch = space.block[1].view(np.uint32), columns
+    scratch = space.block[1].view(np.uint32), columns, floats[6:9]
     counts = space.counts[10:]
     concordance.kendall_row(starts, rope, (RANK_PRIOR, True), scratch, space.cases, counts)
     tau = counts[0] / ((n + RANK_PRIOR) * (n + RANK_PRIOR + 1))
@@ -66,4 +64,6 @@ def _kendall(work: Array, n: int, rope: float) -> Result:
 @cached
 def kendall_test(x: Array, y: Array, rope: float, work: Array) -> Result:
     """Ask whether the rank correlation τ-b of `x` and `y` is positive, negligible or negative."""
-    return _kendall(work, take(x, y, rope, work, 2), rope * 1.0)
+    if rope >= 1:
+        raise ValueError("rope is on τ, which lies between -1 and 1, so it must be below 1.")
+    return release(work, _kendall(work, take(x, y, rope, work, 2), rope * 1.0))

@@ -10,7 +10,7 @@ from .._lanes import mean as mean_plan
 from .._lanes.tallies import LARGEST, SIGN
 from .compiler import cached, helper, routine
 from .single import Answer, Result, conclude, differences, drawn
-from .workspace import Space, cut, sort, take
+from .workspace import Space, cut, release, sort, take
 
 
 @helper
@@ -82,4 +82,4 @@ def _mean(work: Array, n: int, rope: float) -> Result:
 @cached
 def mean_test(x: Array, y: Array, rope: float, work: Array) -> Result:
     """Ask whether the mean of `x` is better than that of `y`, equivalent or worse."""
-    return _mean(work, take(x, y, rope, work, 2), rope * 1.0)
+    return release(work, _mean(work, take(x, y, rope, work, 2), rope * 1.0))

@@ -14,7 +14,7 @@ from . import series as expansions
 from . import staircase
 from .compiler import cached, helper, inner, routine
 from .single import Answer, Result, conclude, differences, drawn, with_the_mean
-from .workspace import THRESHOLD, Space, cut, sort, take
+from .workspace import THRESHOLD, Space, cut, release, sort, take
 
 _plan = inner(staircase.plan)
 
@@ -90,10 +90,10 @@ def _sign(work: Array, n: int, rope: float) -> Result:
 @cached
 def sign_test(x: Array, y: Array, rope: float, work: Array) -> Result:
     """Compare paired scores by their wins, ties and losses. The answer is exact."""
-    return _sign(work, take(x, y, rope, work, 1), rope * 1.0)
+    return release(work, _sign(work, take(x, y, rope, work, 1), rope * 1.0))
 
 
 @cached
 def signed_rank_test(x: Array, y: Array, rope: float, work: Array) -> Result:
     """Ask whether `x` is typically better than `y`, equivalent or worse."""
-    return _signed_rank(work, take(x, y, rope, work, 1), rope * 1.0)
+    return release(work, _signed_rank(work, take(x, y, rope, work, 1), rope * 1.0))

@@ -1,6 +1,6 @@
 """One test's scratch arrays, cut from a caller's flat array, and a sort that uses them."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -10,10 +10,14 @@ from .._lanes import WIDTH, series
 from .._lanes.cumulants import TILE, TILE_ROWS
 from .._lanes.staircase import CORNERS
 from .compiler import helper, routine
+from .simd import exchange
+
+_T = TypeVar("_T")
 
 # The header.
 MARK, SIZE, THRESHOLD, SCORE, DRAWS = range(5)  # SCORE is the threshold's normal score
 KEPT = 5  # the groups of draws whose weights have been made
+BUSY = 6  # not 0 while a thread uses it
 HEADER = 8
 MARKED = 1.5e300
 """What MARK holds, so that no other array passes for a workspace."""
@@ -84,8 +88,18 @@ def cut(work: Array) -> Space:
 
 
 @helper
+def release(work: Array, result: _T) -> _T:
+    """Let other threads use the workspace, and hand the result on."""
+    exchange(work[:HEADER].view(np.int64), BUSY, 0)
+    return result
+
+
+@helper
 def take(x: Any, y: Any, rope: float, work: Array, least: int) -> int:
-    """Check a call's arguments, copy `x` and `y` to the first rows of floats, and count them."""
+    """Check a call's arguments, wait for the workspace, and copy `x` and `y` to its first floats.
+
+    Return their length. The caller must `release` the workspace.
+    """
     if len(work) < HEADER or work[MARK] != MARKED or len(work) != ends(int(work[SIZE]))[-1]:
         raise ValueError("work is no workspace. Pass what workspace() returns, or one row of it.")
     n, first = len(x), ends(int(work[SIZE]))[6]
@@ -97,11 +111,14 @@ def take(x: Any, y: Any, rope: float, work: Array, least: int) -> int:
         raise ValueError("x is too short. A mean or a correlation needs two values, a rank one.")
     if not 0 <= rope < 1e100:
         raise ValueError("rope must be finite and not negative.")
+    while exchange(work[:HEADER].view(np.int64), BUSY, 1):
+        pass
     second, usable = first + int(work[SIZE]) + 4, True
     for i in range(n):
         work[first + i], work[second + i] = x[i], y[i]
         usable &= (abs(work[first + i]) < 1e100) & (abs(work[second + i]) < 1e100)
     if not usable:
+        release(work, 0)
         raise ValueError("A score is NaN, infinite or beyond 1e100. Leave it out, or rescale.")
     return n
 

@@ -203,25 +203,35 @@ def ceiling(counts: Value, n: Value, strength: float) -> tuple[Value, Value]:
     return (in_x * in_y) ** 0.5, (x_deviation + y_deviation) / 2
 
 
-def write_kendall(
-    cases: Array, sums: Sums, counts: Value, rope: Value, n: Value, kind: tuple[float, bool]
-) -> None:
-    """Write τ against both edges of the rope. `kind` is the prior's strength, and 1 for τ-b.
+def tie_weights(
+    counts: Value, rope: Value, n: Value, kind: tuple[float, bool]
+) -> tuple[Value, Value, Value]:
+    """Return what a tie in `x` and one in `y` add to a contest of τ-b, and what that leaves out.
 
-    For τ-b the edges shrink by the mean of its divisor, whose spread blurs them.
+    τ-b passes an edge where τ passes the edge times its divisor. To the first order that is a
+    quadratic form too: the mean of the two sides' untied weights, each over its own expectation.
+    `kind` is the prior's strength, and 1 for τ-b.
     """
-    strength, corrected = kind
-    tau, untied = counts[0] / (n * n), 1 - (counts[1] + counts[2] - counts[5]) / (n * n)
-    divisor, deviation = ceiling(counts, n, strength)
-    edge = rope * (corrected * divisor + (1 - corrected))
-    blur = corrected * edge * deviation * n
-    diagonal = -n * tau, n * tau * tau, 0 * tau
-    mean, variance, third, fourth, fifth, curved = one_sample(
-        sums, n, tau, untied - tau * tau, diagonal
-    )
-    weight = one_prior(strength, n)[0]
+    in_x, x_deviation = _untied(counts[1], counts[3], n, kind[0])
+    in_y, y_deviation = _untied(counts[2], counts[4], n, kind[0])
+    edge = kind[1] * rope * (in_x * in_y) ** 0.5
+    second_order = edge * (x_deviation * x_deviation + y_deviation * y_deviation) / 8
+    return edge / (2 * in_x), edge / (2 * in_y), second_order
+
+
+def write_kendall(
+    cases: Array, k: int, sums: Sums, counts: Value, rope: Value, n: Value, kind: tuple[float, bool]
+) -> None:
+    """Write τ against the upper edge of the rope, or with `k = 1` against the lower."""
+    (a, b, second_order), sign, pairs = tie_weights(counts, rope, n, kind), 1.0 - 2 * k, n * n
+    edge = (1 - kind[1]) * rope + (a + b) - second_order
+    untied = 1 - (counts[1] + counts[2] - counts[5]) / pairs
+    mean = (sign * counts[0] + (a * counts[1] + b * counts[2])) / pairs
+    squares = untied + (a * a * counts[1] + b * b * counts[2] + 2 * a * b * counts[5]) / pairs
+    own = (a + b) - mean
+    found = one_sample(sums, n, mean, squares - mean * mean, (n * own, n * own * own, 0 * own))
+    data = found[0] - edge, found[1], found[2], found[3], found[4], found[5]
+    weight = one_prior(kind[0], n)[0]
     for place in range(3):
-        for at, sign in (series.BETTER, 1.0), (series.WORSE, -1.0):
-            data = sign * mean - edge, variance, sign * third, fourth, fifth, curved
-            write(cases[place], at, data, weight, sign * (place - 1) - edge, 0.0, n)
-        cases[place, series.SPLIT], cases[place, series.BLUR] = rope == 0, blur
+        write(cases[place], k * series.FIELDS, data, weight, sign * (place - 1) - edge, 0.0, n)
+        cases[place, series.SPLIT], cases[place, series.BLUR] = rope == 0, 3 * second_order * n

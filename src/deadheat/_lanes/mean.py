@@ -7,8 +7,6 @@ weight, and the others its prefix sums.
 
 from typing import Any, TypeAlias
 
-import numpy as np
-
 from .._base.aliases import Array
 from .primitives import Lanes, load
 from .variates import ORIGIN, PRIOR, SUBTOTAL
@@ -26,41 +24,12 @@ TERMS = 5
 ROUNDS = 100
 TOLERANCE = 1e-20
 """The search for a saddle point ends at this squared step, in standard deviations."""
-FARTHEST = 1e30
-"""The most ropes that a difference counts as, so that its cube is finite."""
 
 
 def widening(df: Any) -> Any:
     """Return Student's 97.5% point over the normal's, by its series, and more for tiny samples."""
     t = 1 / df
     return (1 + t * (1.2104 + t * (1.4401 + t * (1.3040 + t * 0.8113)))) * (1 + 2 * t * t)
-
-
-def _below(sums: tuple[Any, Any, Any, Any], sign: float, farthest: Any, limit: Any) -> Any:
-    """Return the normal score of the signed mean's being below the limit, by Wilson and Hilferty.
-
-    One more observation, as far out as any, stands for those that have not been seen.
-    """
-    n, total, squares, cubes = sums[0], sign * sums[1], sums[2], sign * sums[3]
-    unseen = farthest - limit
-    variance = abs(squares - limit * (2 * total - n * limit)) + unseen * unseen + 1e-12
-    third = cubes - limit * (3 * squares - limit * (3 * total - n * limit)) + unseen**3
-    lead, skew = (n * limit - total - unseen) / variance**0.5, 2 * third / variance**1.5
-    root = np.cbrt(1 + skew * lead / 2)
-    return 3 * lead / (root * root + root + 1) + skew / 6
-
-
-def supports(sums: tuple[Any, Any, Any, Any], farthest: Any, tied: Any, score: float) -> Any:
-    """Say whether the mean supports an equivalence, from the differences counted in ropes.
-
-    The `sums` are of their powers from 0 to 3. The observed mean must be in the rope, and the true
-    one surely within two ropes; within one if the scores are `tied`, since the shift is then blind.
-    """
-    limit = 2.0 - tied
-    sure = (_below(sums, 1.0, farthest, limit) > score) & (
-        _below(sums, -1.0, farthest, limit) > score
-    )
-    return (abs(sums[1]) <= sums[0] * (1 + 1e-9)) & (sure | (farthest <= limit))
 
 
 def margins(block: Array, _: Array, plan: Array, paired: bool) -> tuple[Lanes, Lanes, Lanes]:

@@ -53,11 +53,15 @@ def _error(x: Lanes, score: Lanes, skew: Lanes, fifth: Lanes, curved: Lanes) -> 
     evidence is from other rows.
     """
     fading, curved = exp_of_minus(score * score * (1 / 8)), _clipped(curved, 0.0, 1.0)
-    cube = skew * skew * skew
-    near = (curved * sqrt(curved) * 0.9 + cube * 0.043) * fading + cube * 0.013 + fifth * 0.074
-    near = near + curved * (curved * 0.134 + skew * 0.28)
-    far = exp_of_minus(_size(x) * 0.6) * fifth * (fifth * 0.063 + 0.009)
-    return _clipped(fading * near + far, 0.0, 1.0)
+    cube, square = skew * skew * skew, curved * curved
+    near = curved * (sqrt(curved) * 0.359 + curved * 0.429 + skew * 0.345) + cube * 0.128
+    near = near + fifth * (fifth * 0.631 + 0.03)
+    middle = curved * (sqrt(curved) * 0.005 + skew * 0.041) + square * square * 0.065
+    middle = middle + cube * 0.001 + fifth * 0.004
+    far = square * square * 0.199 + cube * 0.002 + fifth * (fifth * 0.063 + 0.009)
+    return _clipped(
+        fading * (fading * near + middle) + exp_of_minus(_size(x) * 0.6) * far, 0.0, 1.0
+    )
 
 
 def _blurred(score: Lanes, blur: Lanes) -> Lanes:

@@ -7,12 +7,13 @@ ACCURATE = 0.002
 FAR_TAIL = 0.99
 """Past this threshold only draws decide, since the series' error is not relative to the tail."""
 CLEAR = 0.05
-"""The largest error with which a series may settle a verdict that is clear."""
+"""Past this error a series is only a rough guide, and needs three times the room."""
 SLACK = 0.005
 """How near its threshold a probability must be for `stop_at` to allow it the wrong side."""
 
 
 def unsettled(top: Any, error: Any, threshold: float, slack: float) -> Any:
     """Say which rows need draws to find their largest probability's side of the threshold."""
-    rough = (error >= ACCURATE) & ((error >= abs(top - threshold) + slack) | (error >= CLEAR))
+    room = error * (1 + 2 * (error >= CLEAR))
+    rough = (error >= ACCURATE) & (room >= abs(top - threshold) + slack)
     return rough | ((threshold > FAR_TAIL) & (top > FAR_TAIL - ACCURATE))

@@ -93,7 +93,7 @@ class Concordance(Expanding):
         tree = aligned((width // (WIDTH - 1) + 8, WIDTH), np.uint32)
         ranked, scratch = (*x, _dense_ranks(*y), sizes, ropes), np.empty((4, width), np.int32)
         kind = self.settings.strength, self._CORRECTED
-        backend.kendall(ranked, kind, (tree, scratch), cases, extra)
+        backend.kendall(ranked, kind, (tree, scratch, np.empty((3, width))), cases, extra)
 
     def _plan(self, backend: ModuleType, rows: Rows, place: int) -> Iterator[Group]:
         first, second, sizes = self._orders(rows)
@@ -162,8 +162,7 @@ class Concordance(Expanding):
 class CorrectedConcordance(Concordance):
     """A sweep whose samples are τ-b: τ over the geometric mean of each side's untied weight.
 
-    The series holds that divisor at its mean. Its error grows by what the divisor's spread could
-    change, so rows with heavy ties near the rope's edge are sampled.
+    The series follows that divisor to the first order, and its error grows by the second.
     """
 
     _CORRECTED: ClassVar[bool] = True

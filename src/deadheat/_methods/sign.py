@@ -3,33 +3,17 @@
 import numpy as np
 
 from .._base.aliases import Array
-from .._engine import costs
-from .._engine.blocks import chunks
 from .._engine.execution import Execution
-from .._engine.threads import Work, run
 from .._inputs.scores import PairedScores
-from . import dirichlet
+from . import dirichlet, summary
+
+_TABLED = 8
+"""Up to this many possible counts for each row, a table finds the distinct ones before a sort."""
 
 
-def count(scores: PairedScores, sizes: Array, execution: Execution, with_rope: bool) -> Array:
+def count(scores: PairedScores, execution: Execution) -> Array:
     """Return each row's wins, ties and losses, and whether its rope is 0."""
-    counts = np.empty((len(sizes), 4), np.int64)
-
-    def task(rows: slice) -> Work:
-        z, margin = scores.differences(rows, at_edge=with_rope)
-        ropes = scores.ropes(rows)
-        margin += ropes if with_rope else 0
-        counts[rows, 0] = (z > margin).sum(axis=1)
-        counts[rows, 2] = (z < -margin).sum(axis=1)
-        counts[rows, 3] = ropes[:, 0] == 0
-        yield
-
-    run(
-        map(task, chunks(scores)),
-        execution.threads(costs.VALUE_SECONDS * len(sizes) * scores.width),
-    )
-    counts[:, 1] = sizes - counts[:, 0] - counts[:, 2]
-    return counts
+    return summary.counts(summary.of_pairs(scores, None, execution))
 
 
 def shapes(counts: Array, strength: float, place: int) -> tuple[Array, Array]:
@@ -37,11 +21,21 @@ def shapes(counts: Array, strength: float, place: int) -> tuple[Array, Array]:
     return counts[:, :3] + strength * (np.arange(3) == 1 - place), counts[:, 3] == 1
 
 
-def probabilities(counts: Array, strength: float, place: int, rule: str) -> Array:
-    """Integrate once for each distinct row of counts. They are below 2**20, so they pack."""
-    integral = dirichlet.shift if rule == "shift" else dirichlet.largest
+def distinct(counts: Array) -> tuple[Array, Array]:
+    """Return the distinct rows of counts, and which of them each row is."""
     if len(counts) == 1:
-        return integral(*shapes(counts, strength, place))
-    packed = counts @ (1 << np.array([0, 20, 40, 60]))
-    _, distinct, spread = np.unique(packed, return_index=True, return_inverse=True)
-    return integral(*shapes(counts[distinct], strength, place))[spread]
+        return counts, np.zeros(1, np.int64)
+    bits = np.arange(4) * int(counts.max()).bit_length()  # Counts are below 2**20, so they pack.
+    packed = counts @ (1 << bits)
+    if packed.max() < _TABLED * len(counts):
+        seen = np.bincount(packed) > 0
+        kinds, spread = np.flatnonzero(seen), (seen.cumsum() - 1)[packed]
+    else:
+        kinds, spread = np.unique(packed, return_inverse=True)
+    return kinds[:, None] >> bits & (1 << bits[1]) - 1, spread
+
+
+def probabilities(counts: Array, strength: float, place: int, rule: str) -> Array:
+    """Return each row's three probabilities."""
+    integral = dirichlet.shift if rule == "shift" else dirichlet.largest
+    return integral(*shapes(counts, strength, place))

@@ -48,7 +48,7 @@ _NO_GLYPH = re.compile("[^\0-\u017f–—‘’“”…€]|[ĦħĸĿŀŉŦŧſ
 FIGURES = "deadheat-figures"
 """The folder beside a document that holds its figures."""
 _MARKS = {"": "{}", "best": r"\textbf{{{}}}", "near": r"\underline{{{}}}"}
-_MINUS = re.compile(r"(?<![^ \[{])-(?=\d)")
+_MINUS = re.compile(r"(?<![^ \[{}])-(?=\d)")
 _FLOATING_ROWS = 45
 """A fragment with more lines than this would not fit one page."""
 _LONGEST_TITLE = 12

@@ -3,7 +3,7 @@
 import warnings
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from .._engine.execution import Execution
 from .._inputs import options
 from .._inputs.batch import Batch
 from .._inputs.scores import PairedScores, Scores, UnpairedScores
-from .._methods import mean, support
+from .._methods import mean, summary
 from .._methods.verdicts import (
     BY_MEAN,
     EQUIVALENT,
@@ -60,24 +60,27 @@ def _three(batch: Batch, probabilities: Array) -> dict[str, Number]:
     return dict(zip(("p_better", "p_equivalent", "p_worse"), parts, strict=True))
 
 
-def fields(
-    scores: Scores, p: Array, n: Array, draws: Array | None = None, error: Array | None = None
-) -> dict[str, Any]:
-    """Return the fields that all comparisons have. An exact one has no `draws` or `error`."""
-    finish = scores.batch.finish
+def numbers(
+    batch: Batch, p: Array, draws: Array | None = None, error: Array | None = None
+) -> dict[str, Number]:
+    """Return the fields that hold the probabilities. An exact test has no `draws` or `error`."""
     return {
-        **_three(scores.batch, p),
-        "n": finish(n),
-        "draws": finish(0 * n if draws is None else draws),
-        "mc_error": finish(0.0 * n if error is None else error),
-        "rope": scores.given_rope(),
-        "_scores": scores,
+        **_three(batch, p),
+        "draws": batch.finish(np.zeros(len(p), np.int64) if draws is None else draws),
+        "mc_error": batch.finish(np.zeros(len(p)) if error is None else error),
     }
+
+
+def fields(scores: Scores, n: Array) -> dict[str, Any]:
+    """Return the other fields that all comparisons have."""
+    return {"n": scores.batch.finish(n), "rope": scores.given_rope(), "_scores": scores}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ComparisonResult(Probabilities, ABC):
     """The posterior of `x` against `y`. Fields are scalars for one test and arrays for a batch.
+
+    The probabilities are found when they are first read. `decision()` alone often needs far less.
 
     Attributes
     ----------
@@ -101,6 +104,29 @@ class ComparisonResult(Probabilities, ABC):
     _DERIVED: ClassVar[tuple[str, ...]] = ("method",)
     _PLOTS: ClassVar[tuple[str, ...]] = ("simplex", "marginals", "differences")
 
+    @classmethod
+    def _begun(cls, **known: Any) -> Self:
+        """Make a result that lacks the fields which `_find` gives."""
+        result = object.__new__(cls)
+        vars(result).update(known)
+        return result
+
+    def _find(self, name: str) -> dict[str, Any]:
+        """Return a field that was left for later, and those that come with it."""
+        return {}
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            if name in self.__dataclass_fields__:
+                vars(self).update(self._find(name))
+            return object.__getattribute__(self, name)
+
+    def __getstate__(self) -> dict[str, Any]:
+        for name in self._names():
+            getattr(self, name)
+        return super().__getstate__()
+
     @abstractmethod
     def _with_prior_moved(self, rows: Array, threshold: float | None) -> list[Array]:
         """Return these rows' probabilities under each other prior, good enough for `threshold`."""
@@ -118,16 +144,17 @@ class ComparisonResult(Probabilities, ABC):
     def _interval(self, level: float) -> Array:
         """Return `[end, row]`."""
 
-    def _mean_runs_on(self) -> Execution | None:
-        """Return how to check a verdict against the mean, if it is about typical differences."""
-        return None
+    def _codes(self, threshold: float, robust: bool) -> tuple[Array, Array]:
+        """Return the verdicts that the probabilities give, and if `robust` those of every prior."""
+        claimed = verdict_codes(self._probabilities(threshold), threshold)
+        codes = claimed.copy()
+        if robust and (rows := (codes != UNDECIDED).nonzero()[0]).size:
+            moved = self._with_prior_moved(rows, threshold)
+            codes[rows] = robust_codes(codes[rows], moved, threshold)
+        return claimed, codes
 
-    def _mean_sides(self, rows: Array) -> Array:
-        return self._scores.mean_sides(rows)
-
-    def _unsupported(self, rows: Array, threshold: float) -> Array:
-        """Return those of these equivalent rows that lack the mean's support, if they need it."""
-        return rows[:0]
+    def _ask_the_mean(self, claimed: Array, codes: Array, threshold: float) -> None:
+        """Withhold the verdicts that the mean speaks against, if they are about something else."""
 
     @property
     def method(self) -> Any:
@@ -250,12 +277,28 @@ class TypicalResult(ComparisonResult):
 
     rule: str = field(repr=False)
 
-    def _supported(self, rows: Array, threshold: float) -> Array:
-        scores: Any = self._scores
-        return support.of_scores(scores, rows, threshold)
+    @abstractmethod
+    def _mean_runs_on(self) -> Execution: ...
 
-    def _unsupported(self, rows: Array, threshold: float) -> Array:
-        return rows[~self._supported(rows, threshold)] if self.rule == "shift" else rows[:0]
+    def _summarised(self, rows: Array) -> Array:
+        scores: Any = self._scores
+        return summary.of_rows(scores, rows, self._mean_runs_on())
+
+    def _mean_sides(self, rows: Array) -> Array:
+        if isinstance(self._scores, UnpairedScores):
+            return self._scores.mean_sides(rows)
+        return summary.sides(self._summarised(rows))
+
+    def _ask_the_mean(self, claimed: Array, codes: Array, threshold: float) -> None:
+        scores: Any = self._scores
+        if (rows := (claimed != UNDECIDED).nonzero()[0]).size:
+            found = rows, claimed[rows], self._mean_sides(rows)
+            codes[mean.contradicted(scores, *found, threshold, self._mean_runs_on())] = BY_MEAN
+        self._require_support(codes, threshold)
+
+    def _require_support(self, codes: Array, threshold: float) -> None:
+        if self.rule == "shift" and (rows := (codes == EQUIVALENT).nonzero()[0]).size:
+            codes[rows[~summary.supported(self._summarised(rows), threshold)]] = UNSUPPORTED
 
     def _draw(
         self, ax: "Axes | None", kind: str, rows: Array, rope: float, names: tuple[str, str]
@@ -272,14 +315,7 @@ class TypicalResult(ComparisonResult):
 
 def verdicts(result: ComparisonResult, threshold: float, robust: bool = True) -> Array:
     """Return each row's decision as an index into VERDICTS."""
-    codes = verdict_codes(result._probabilities(threshold), threshold)
-    if robust and (rows := (codes != UNDECIDED).nonzero()[0]).size:
-        claimed = codes[rows]
-        codes[rows] = robust_codes(claimed, result._with_prior_moved(rows, threshold), threshold)
-        if execution := result._mean_runs_on():
-            scores: Any = result._scores
-            sides = result._mean_sides(rows)
-            codes[mean.contradicted(scores, rows, claimed, sides, threshold, execution)] = BY_MEAN
-        if (level := rows[codes[rows] == EQUIVALENT]).size:
-            codes[result._unsupported(level, threshold)] = UNSUPPORTED
+    claimed, codes = result._codes(threshold, robust)
+    if robust:
+        result._ask_the_mean(claimed, codes, threshold)
     return codes

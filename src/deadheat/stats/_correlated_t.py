@@ -10,7 +10,7 @@ from .._engine.execution import Execution
 from .._inputs.options import correlation
 from .._inputs.scores import PairedScores
 from .._methods import student
-from ._comparison import ComparisonResult, fields
+from ._comparison import ComparisonResult, fields, numbers
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -141,5 +141,5 @@ def correlated_t_test(
     p, mean, scale = student.posterior(scores, n, rho)
     with np.errstate(over="ignore"):
         mean, scale = finish(mean / scores.scale), finish(scale / scores.scale)
-    shared, key = fields(scores, p, n), execution.key[0]
+    shared, key = fields(scores, n) | numbers(scores.batch, p), execution.key[0]
     return CorrelatedTResult(**shared, mean=mean, scale=scale, df=finish(n - 1), rho=rho, _key=key)

@@ -16,11 +16,11 @@ from .._inputs.batch import Batch
 from .._inputs.operands import read_rope
 from .._inputs.options import correlation
 from .._inputs.scores import PairedScores
-from .._methods import classical, hierarchical, support
+from .._methods import classical, hierarchical, summary
 from .._methods.hierarchical import Hyperprior, Model
 from .._methods.student import Moments, moments, student_masses
 from .._methods.verdicts import EQUIVALENT, UNSUPPORTED, robust_codes, verdict_codes
-from ._comparison import TypicalResult, fields
+from ._comparison import TypicalResult, fields, numbers
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -78,13 +78,16 @@ class HierarchicalResult(TypicalResult):
     def _majority(self) -> Array:
         return self._fitted[:, 3]
 
-    def _supported_at(self, rows: Array, ropes: Array, threshold: float) -> Array:
-        means = self.observed.reshape(self._errors.shape)[rows]
-        return support.of_differences(means, self._errors[rows], ropes[:, None], threshold)
+    def _mean_runs_on(self) -> Execution:
+        return self._execution
 
-    def _supported(self, rows: Array, threshold: float) -> Array:
-        ropes = np.broadcast_to(self.rope, self._scores.batch.shape).ravel()
-        return self._supported_at(rows, ropes[rows], threshold)
+    def _summarised(self, rows: Array, rope: float | None = None) -> Array:
+        ropes = np.broadcast_to(self.rope if rope is None else rope, self._scores.batch.shape)
+        means = self.observed.reshape(self._errors.shape)[rows]
+        return summary.of_differences(means, self._errors[rows], ropes.ravel()[rows])
+
+    def _ask_the_mean(self, claimed: Array, codes: Array, threshold: float) -> None:
+        self._require_support(codes, threshold)
 
     def _replay(self, model: Model, draws: int) -> Array:
         return model.sample(self._execution, self.chains, -(-draws // self.chains))[0]
@@ -147,7 +150,7 @@ def judge_ropes(fitted: HierarchicalResult, threshold: float) -> Callable[[int, 
         code = int(robust_codes(verdict_codes(own, threshold), moved, threshold)[0])
         if code != EQUIVALENT or fitted.rule != "shift":
             return code
-        supported = fitted._supported_at(np.array([row]), np.array([rope]), threshold)
+        supported = summary.supported(fitted._summarised(np.array([row]), rope), threshold)
         return code if supported[0] else UNSUPPORTED
 
     return verdict
@@ -226,7 +229,7 @@ def fit(
         means = np.array([observed, *deltas.swapaxes(0, 1)]) / scores.scale
     observed, shrunken, lower, upper = map(finish, means)
     scores = replace(scores, batch=batch)
-    shared = fields(scores, fitted[:, 0], n, 0 * n + count * length, error)
+    shared = fields(scores, n) | numbers(batch, fitted[:, 0], 0 * n + count * length, error)
     return HierarchicalResult(
         **shared | {"rope": rope[..., 0] if np.ndim(rope) else rope},
         rule=rule,

@@ -1,7 +1,7 @@
 """The Bayesian test of Kendall's rank correlation."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 
@@ -49,6 +49,12 @@ class KendallResult(SampledResult):
     def p_negative(self) -> Number:
         """The probability that τ is below the rope; the same as `p_worse`."""
         return self.p_worse
+
+    def _find(self, name: str) -> dict[str, Any]:
+        if name != "tau":
+            return super()._find(name)
+        tau = self._posterior.mean(self._counts(), np.ravel(self.n))
+        return {"tau": self._scores.batch.finish(tau)}
 
     def _counts(self) -> Array:
         return self._posterior.expand()[1] if self._extra is None else self._extra
@@ -132,7 +138,4 @@ def kendall_test(
     settings = Sampling.check(
         scores.batch.size * scores.width, draws, stop_at, prior, execution, method
     )
-    posterior, sizes = kind(scores, settings), scores.sizes(least=2)
-    found = posterior.expand()
-    tau = scores.batch.finish(posterior.mean(found[1], sizes))
-    return KendallResult._run(posterior, sizes, found, tau=tau)
+    return KendallResult._run(kind(scores, settings), scores.sizes(least=2))

@@ -1,7 +1,7 @@
 """The Bayesian bootstrap of the mean difference."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from .._base.aliases import Array, Backend, Method, NanPolicy, Number, Seed, Values
 from .._engine.execution import Execution
@@ -35,6 +35,11 @@ class MeanResult(SampledResult):
     mean: Number
 
     _PLOTS: ClassVar[tuple[str, ...]] = ("density", "differences")
+
+    def _find(self, name: str) -> dict[str, Any]:
+        if name != "mean":
+            return super()._find(name)
+        return {"mean": self._scores.batch.finish(self._scores.means())}
 
     def _majority(self) -> Array:
         return self._probabilities()
@@ -126,7 +131,7 @@ def mean_test(
     codes = None if groups is None else clusters.read(groups, scores)
     posterior = Means(scores, settings, codes, clusters.read_bounds(bounds, scores))
     sizes = scores.sizes(least=2)
-    return MeanResult._run(posterior, sizes, mean=scores.batch.finish(scores.means()))
+    return MeanResult._run(posterior, sizes)
 
 
 def unpaired_mean_test(
@@ -136,4 +141,4 @@ def unpaired_mean_test(
     values, prior = 2 * scores.batch.size * scores.width, (options.RANK_PRIOR, 0)
     posterior = Means(scores, Sampling.check(values, draws, stop_at, prior, execution, "auto"))
     sizes = scores.sizes().sum(axis=0)
-    return MeanResult._run(posterior, sizes, mean=scores.batch.finish(scores.means()))
+    return MeanResult._run(posterior, sizes)

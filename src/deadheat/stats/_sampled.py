@@ -13,7 +13,7 @@ from .._lanes.tallies import MAJORITY
 from .._lanes.trust import FAR_TAIL
 from .._methods import typical
 from .._methods.staircase import Staircases
-from ._comparison import ComparisonResult, TypicalResult, fields
+from ._comparison import ComparisonResult, TypicalResult, fields, numbers
 
 _METHODS = np.array(["expand", "sample"])
 
@@ -28,20 +28,16 @@ class SampledResult(ComparisonResult):
     _extra: Array | None = field(repr=False)
 
     @classmethod
-    def _run(
-        cls,
-        posterior: Expanding,
-        sizes: Array,
-        found: tuple[Array, Array] | None = None,
-        **more: Any,
-    ) -> Self:
-        answers = extra = None
-        if posterior.wants_series():
-            answers, extra = found or posterior.expand()
-        settings = posterior.settings
-        p, draws, error = posterior.answer(None, settings.place, answers, settings.stop_at)
-        shared = fields(posterior.scores, p, sizes, draws, error)
-        return cls(**shared, _posterior=posterior, _answers=answers, _extra=extra, **more)
+    def _run(cls, posterior: Expanding, sizes: Array, **more: Any) -> Self:
+        return cls._begun(**fields(posterior.scores, sizes), _posterior=posterior, **more)
+
+    def _find(self, name: str) -> dict[str, Any]:
+        posterior, settings = self._posterior, self._posterior.settings
+        if name in ("_answers", "_extra"):
+            answers, extra = posterior.expand() if posterior.wants_series() else (None, None)
+            return {"_answers": answers, "_extra": extra}
+        found = posterior.answer(None, settings.place, self._answers, settings.stop_at)
+        return numbers(self._scores.batch, *found)
 
     @property
     def method(self) -> Any:
@@ -49,12 +45,13 @@ class SampledResult(ComparisonResult):
         return self._scores.batch.finish(_METHODS[np.sign(np.ravel(self.draws))])
 
     def _probabilities(self, threshold: float | None = None) -> Array:
-        posterior, settings, p = self._posterior, self._posterior.settings, super()._probabilities()
+        posterior, settings = self._posterior, self._posterior.settings
         if threshold is None or threshold == settings.stop_at:
-            return p
-        if settings.stop_at is not None:
-            # Rows that stopped for one threshold say little of another.
+            return super()._probabilities()
+        # Rows that stopped for one threshold say little of another.
+        if settings.stop_at is not None or "p_better" not in vars(self):
             return posterior.answer(None, settings.place, self._answers, threshold)[0]
+        p = super()._probabilities()
         if threshold > FAR_TAIL and (rows := np.flatnonzero(np.ravel(self.draws) == 0)).size:
             p[rows] = posterior.answer(rows, settings.place, self._answers, threshold)[0]
         return p

@@ -1,15 +1,18 @@
 """The Bayesian sign test."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
 from .._base.aliases import Array, Backend, NanPolicy, Rule, Seed, Values
 from .._engine.execution import Execution
 from .._inputs import options
+from .._inputs.operands import read_rope
 from .._inputs.scores import PairedScores
-from .._methods import classical, dirichlet, sign, typical
-from ._comparison import TypicalResult, fields
+from .._methods import classical, dirichlet, sign, summary, typical
+from .._methods.verdicts import UNDECIDED, robust_codes, verdict_codes
+from ._comparison import TypicalResult, fields, numbers
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -18,15 +21,38 @@ class SignResult(TypicalResult):
 
     _scores: PairedScores
     _counts: Array = field(repr=False)
+    _summary: Array = field(repr=False)
+    _kinds: tuple[Array, Array] = field(repr=False)
+    """The distinct counts, and which of them each row has."""
     _prior: tuple[float, int] = field(repr=False)
     _execution: Execution = field(repr=False)
 
+    def _find(self, name: str) -> dict[str, Any]:
+        if name in ("_summary", "_counts"):
+            found = summary.of_pairs(self._scores, None, self._execution)
+            return {"_summary": found, "_counts": summary.counts(found)}
+        if name == "_kinds":
+            return {"_kinds": sign.distinct(self._counts)}
+        return numbers(self._scores.batch, self._at(self._prior[1])[self._kinds[1]])
+
+    def _at(self, place: int) -> Array:
+        """Return the probabilities of each kind of row, with the prior at this place."""
+        return sign.probabilities(self._kinds[0], self._prior[0], place, self.rule)
+
+    def _other_places(self) -> list[int]:
+        return [place for place in options.PLACES.values() if place != self._prior[1]]
+
     def _with_prior_moved(self, rows: Array, threshold: float | None) -> list[Array]:
-        strength, own = self._prior
-        places = [place for place in options.PLACES.values() if place != own]
-        return [
-            sign.probabilities(self._counts[rows], strength, place, self.rule) for place in places
-        ]
+        return [self._at(place)[self._kinds[1][rows]] for place in self._other_places()]
+
+    def _codes(self, threshold: float, robust: bool) -> tuple[Array, Array]:
+        claimed = codes = verdict_codes(self._at(self._prior[1]), threshold)
+        if robust and (codes != UNDECIDED).any():
+            codes = robust_codes(codes, map(self._at, self._other_places()), threshold)
+        return claimed[self._kinds[1]], codes[self._kinds[1]]
+
+    def _summarised(self, rows: Array) -> Array:
+        return self._summary[:, rows]
 
     def _majority(self) -> Array:
         return dirichlet.majority(*sign.shapes(self._counts, *self._prior))
@@ -49,7 +75,7 @@ class SignResult(TypicalResult):
         return self._execution
 
     def _pvalues(self) -> Array:
-        counts = sign.count(self._scores, np.ravel(self.n), self._execution, with_rope=False)
+        counts = sign.count(replace(self._scores, rope=read_rope(0.0)), self._execution)
         return classical.sign(counts[:, 0], counts[:, 2])
 
 
@@ -93,7 +119,5 @@ def sign_test(
     prior, checked = options.prior(prior_strength, prior_at), options.rule(rule)
     execution = Execution.check(rng, workers, backend)
     scores = PairedScores.read(x, y, rope, greater_is_better, axis, nan_policy)
-    sizes = scores.sizes()
-    counts = sign.count(scores, sizes, execution, with_rope=True)
-    shared = fields(scores, sign.probabilities(counts, *prior, checked), sizes)
-    return SignResult(**shared, rule=checked, _counts=counts, _prior=prior, _execution=execution)
+    known = fields(scores, scores.sizes())
+    return SignResult._begun(**known, rule=checked, _prior=prior, _execution=execution)

@@ -50,7 +50,7 @@ def _close_field(test):
     if test == "correlated-t":
         return suite(8, 1, 10, step=0.002, seed=2)
     if test == "mean":
-        return wide(np.arange(8) * 0.004, rows=200, noise=0.03)
+        return wide(np.arange(12) * 0.002, rows=200, noise=0.03)
     return suite(6, 16, step=0.004, seed=int(test == "hierarchical"))
 
 

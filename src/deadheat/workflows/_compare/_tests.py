@@ -217,7 +217,7 @@ class Test(ABC):
         return intervals, self._outcomes(scores)
 
     def _outcomes(self, scores: Any) -> Array:
-        return sign.count(scores, scores.sizes(), self.running.execution, with_rope=True)[:, :3]
+        return sign.count(scores, self.running.execution)[:, :3]
 
     def hidden_loss(self, scores: Scores) -> float:
         """Return the chance that one pair's mean is worse, where the test cannot see that."""
@@ -483,7 +483,7 @@ class Sign(Test):
         return sign_test(x, y, rule=self.rule, **shared)
 
     def _tails(self, scores: Any) -> Array:
-        counts = sign.count(scores, scores.sizes(), self.running.execution, with_rope=True)
+        counts = sign.count(scores, self.running.execution)
         wins, others = counts[:, 0], counts[:, 2] + counts[:, 1] * (1 - counts[:, 3])
         return np.where(wins > others, classical.sign(wins, others) / 2, 1)
 
