@@ -62,7 +62,7 @@ def test_stop_at(versus, note):
     versus(
         ours, ("signed-rank, 100,000 rows, stop_at / baycomp", peer(x, y), 1e5, "60,000x"), rounds=3
     )
-    full = dh.signed_rank_test(x, y, **DRAWN | {"workers": None})
+    full = dh.signed_rank_test(x, y, **ONE | {"method": "sample", "workers": None})
     own = [full, full.prior_bounds().lower]
     tops = np.array([[p.p_better, p.p_equivalent, p.p_worse] for p in own]).max(axis=1)
     changed = np.count_nonzero((ours() != full.decision()) & (np.abs(tops - 0.95).min(0) > 0.005))

@@ -64,12 +64,16 @@ def test_only_wins_are_withheld_and_the_probabilities_stay(test):
     assert 0 < many.sum() < alone.pairs.decision.isin(["better", "worse"]).sum()
     assert joint.pairs.decision.tolist() == alone.pairs.decision.mask(many, "undecided").tolist()
     assert joint.pairs.p_better.tolist() == alone.pairs.p_better.tolist()
-    assert "could be luck among so many pairs" in str(joint)
+    assert "could be luck among so many pairs" in joint.report()
 
 
-def test_flips_are_those_of_the_whole_comparison():
-    data = suite(5, 16, step=0.008)
-    flips = dh.compare(data, rope=0.003, rng=0).rope_flips()
+@pytest.mark.parametrize("rule", ["shift", "largest"])
+@pytest.mark.parametrize("test", ["signed-rank", "sign", "mean", "rank-sum"])
+def test_flips_are_those_of_the_whole_comparison(test, rule):
+    data = suite(4, 16, step=0.012) if test in ("signed-rank", "sign") else _close_field(test)
+    data = data.iloc[:, ::3] if test == "mean" else data
+    call = {"test": test, "rule": rule, "rng": 0}
+    flips = dh.compare(data, rope=0.003, **call).rope_flips()
     for k, row in flips.iterrows():
         for rope, way, beyond in (
             (row.flips_below, -1, row.decision_below),
@@ -77,7 +81,7 @@ def test_flips_are_those_of_the_whole_comparison():
         ):
             if rope > 0:
                 ropes = rope * (1 + way * np.array([-0.02, 0.02]))
-                found = [dh.compare(data, rope=r, rng=0).pairs.decision[k] for r in ropes]
+                found = [dh.compare(data, rope=r, **call).pairs.decision[k] for r in ropes]
                 assert found == [row.decision, beyond]
 
 

@@ -282,14 +282,18 @@ class Pairs:
     def _despite_doubts(self, rows: Array, codes: Array, ropes: Array) -> Array:
         return self._despite_overlap(rows, self._despite_failures(rows, codes, ropes), ropes)
 
+    def _sides(self, rows: Array, turned: Array) -> Iterator[tuple[slice, Operand, Operand]]:
+        """Yield these pairs' observations a part at a time, with `b` first where `turned`."""
+        a, b = np.where(turned, [self.b[rows], self.a[rows]], [self.a[rows], self.b[rows]])
+        for part in spans(len(rows), costs.SORTED_VALUES // self.suite.scores.shape[1]):
+            x, y = self.test.observations(self.suite, a[part], b[part])
+            yield part, *self.operands(x, y, a[part], b[part])
+
     def _tails(self, rows: Array, turned: Array, ropes: Array) -> Array:
         """Return the p-values of `a` beating `b` at these ropes, or the reverse where `turned`."""
         test, tails = self.cautious.test, np.empty(len(rows))
-        a, b = np.where(turned, [self.b[rows], self.a[rows]], [self.a[rows], self.b[rows]])
-        for part in spans(len(rows), costs.SORTED_VALUES // self.suite.scores.shape[1]):
-            x, y = test.observations(self.suite, a[part], b[part])
-            sides = self.operands(x, y, a[part], b[part])
-            tails[part] = test.tails(*sides, ropes[part], self.suite.clusters)
+        for part, x, y in self._sides(rows, turned):
+            tails[part] = test.tails(x, y, ropes[part], self.suite.clusters)
         return tails
 
     def _together(self, p: Array, codes: Array) -> Array:
@@ -307,14 +311,17 @@ class Pairs:
         reach, rows = np.full(len(self.a), np.inf), np.flatnonzero(self.usable)
         if self.family < 2:
             return reach
-        ahead, behind = (self._tails(rows, np.array(way), 0.0 * rows) for way in (False, True))
+        turned, widest = self._tails(rows, np.array(False), 0.0 * rows) >= 0.5, np.empty(len(rows))
+        for part, x, y in self._sides(rows, turned):
+            widest[part] = self.test.widest_win(x.values, y.values)
 
         def tails(some: Array, ropes: Array) -> Array:
-            return self._tails(rows[some], behind[some] < ahead[some], ropes)
+            found, open_ = np.ones(len(some)), ropes <= widest[some].clip(0)
+            found[open_] = self._tails(rows[some[open_]], turned[some[open_]], ropes[open_])
+            return found
 
-        widest = min(2 * float(np.nanmax(np.abs(self.suite.scores))), 1e307)
-        level = 1 - self.test.threshold
-        reach[rows] = discoveries.holm_reach(tails, level, widest, np.isin(rows, wanted))
+        level, top = 1 - self.test.threshold, float(widest.max().clip(0, 1e307))
+        reach[rows] = discoveries.holm_reach(tails, level, top, np.isin(rows, wanted))
         return reach
 
     def _judge(self, rows: Array, reach: Array) -> Judge:

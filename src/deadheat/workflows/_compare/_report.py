@@ -115,7 +115,10 @@ def _tally(view: View) -> str:
     if view.pairs.baseline is not None:
         sides = f"{better:,} better than {view.pairs.baseline}, {worse:,} worse"
     total = counted(len(view.table), "pair")
-    return f"{total}: {sides}, {equivalent:,} equivalent, {undecided:,} undecided."
+    text = f"{total}: {sides}, {equivalent:,} equivalent, {undecided:,} undecided."
+    if many := int((view.table["withheld"] == "many").sum()):
+        text += f" Of those, {counted(many, 'lead')} could be luck among so many pairs."
+    return text
 
 
 def _pair_table(view: View, shown: pd.DataFrame) -> Table:

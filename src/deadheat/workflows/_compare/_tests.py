@@ -183,11 +183,23 @@ class Test(ABC):
         return judge
 
     def tails(self, x: Operand, y: Operand, ropes: Any, clusters: Array | None = None) -> Array:
-        """Return the classical test's p-values for `x` beating `y` by more than these ropes.
+        """Return the classical test's p-values for `x` beating `y` by more than these ropes."""
+        return self._tails(self.read(x, y, ropes * self._wins_beyond_the_rope))
 
-        The published rule's winner need not be beyond the rope, so its tails are those at 0.
-        """
-        return self._tails(self.read(x, y, ropes * (self.rule == "shift")))
+    @property
+    def _wins_beyond_the_rope(self) -> bool:
+        """The published rule's winner need not be, so its tails are those at a rope of 0."""
+        return self.rule == "shift"
+
+    def widest_win(self, x: Array, y: Array) -> Array:
+        """Return a rope past which the `tails` are over a half: no shift or mean lies beyond it."""
+        halves = x / 2 - y / 2 if self.scores_kind is PairedScores else x / 2
+        other = 0.0 if self.scores_kind is PairedScores else np.fmin.reduce(y, axis=1) / 2
+        count = np.count_nonzero(~np.isnan(halves), axis=1)[:, None]
+        quartile = np.take_along_axis(np.sort(halves), 3 * count // 4, axis=1)[:, 0]
+        with np.errstate(over="ignore"):
+            widest: Array = 2 * (np.maximum(quartile, np.nansum(halves / count, axis=1)) - other)
+        return widest if self._wins_beyond_the_rope else np.full(len(x), np.inf)
 
     def _tails(self, scores: Any) -> Array:
         z, error = scores.differences(slice(None))
@@ -370,6 +382,8 @@ class _Sampled(Test):
 
 class _OfTheMean(Test):
     """A test whose verdict is about the mean difference."""
+
+    _wins_beyond_the_rope = True
 
     def tails(self, x: Operand, y: Operand, ropes: Any, clusters: Array | None = None) -> Array:
         return _mean_tails(self.read(x, y, ropes), clusters)
