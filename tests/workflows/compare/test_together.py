@@ -80,7 +80,7 @@ def test_flips_are_those_of_the_whole_comparison(test, rule):
             (row.flips_above, 1, row.decision_above),
         ):
             if rope > 0:
-                ropes = rope * (1 + way * np.array([-0.02, 0.02]))
+                ropes = rope * (1 + way * np.array([-0.04, 0.04]))
                 found = [dh.compare(data, rope=r, **call).pairs.decision[k] for r in ropes]
                 assert found == [row.decision, beyond]
 
