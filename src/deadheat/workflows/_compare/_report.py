@@ -371,7 +371,9 @@ def document(view: View, format: str, progress: Progress, leaderboard: bool) -> 
     if leaderboard or (whole and few):
         progress("Weighing the leaderboard", 0, 0)
         blocks += [Heading("Leaderboard"), _leaderboard(view)]
-    shown = None if many and not brief else flips.loc[leading].join(view.shifts(leading, progress))
+    shown = None if many and not brief else flips.loc[leading]
+    if shown is not None and not many:
+        shown = shown.join(view.shifts(leading, progress))
     blocks += [
         *pictures["critical-difference"],
         *_pairs(view, shown, [*pictures["heatmap"], *pictures["effects"]]),
