@@ -6,23 +6,28 @@ from .batch import Batch
 from .operands import Operand
 
 
+def is_narrower(rope: Operand, error: float) -> bool:
+    """Say whether any rope is above 0 and below this error."""
+    ropes = rope.values
+    if ropes.size == 1:
+        return bool(0 < ropes.item() < error)
+    return bool(((ropes > 0) & (ropes < error)).any())
+
+
 def blurred_rope(
     x: Operand, y: Operand | None, rope: Operand, batch: Batch, peak: float
 ) -> list[str]:
     """Say so if rounding errors exceed a rope. No score is larger than `peak`."""
     if y is None:  # A ready-made difference is never lost in its own rounding.
         return []
-    ropes, most = rope.values, 2 * peak * max(x.rounding, y.rounding)
-    if ropes.size == 1 and not 0 < ropes.item() < most:
-        return []
-    if not ((ropes > 0) & (ropes < most)).any():
+    if not is_narrower(rope, 2 * peak * max(x.rounding, y.rounding)):
         return []
     allowance = np.zeros(batch.shape)
     for side in x, y:
         errors = side.rounding if side.roundings is None else side.roundings
         sizes = np.abs(side.values, dtype=np.float64) * errors
         allowance += np.fmax.reduce(sizes, axis=-1, initial=0)
-    ropes = np.broadcast_to(ropes[..., 0], batch.shape)
+    ropes = np.broadcast_to(rope.values[..., 0], batch.shape)
     if not (blurred := (allowance > ropes) & (ropes > 0)).any():
         return []
     return [

@@ -10,7 +10,7 @@ import numpy as np
 from .._base.aliases import Array, Values
 from . import options
 from .batch import Batch, Rows
-from .blur import blurred_rope
+from .blur import blurred_rope, is_narrower
 from .labels import align, align_rope
 from .operands import Operand, read, read_rope
 from .precision import EPSILON, FINE
@@ -153,10 +153,7 @@ class Scores:
     @property
     def _may_blur(self) -> bool:
         """Whether rounding errors may reach a quarter of a rope above 0."""
-        ropes, most = self.rope.values, 4 * self.peak * self._coarsest
-        if ropes.size == 1:
-            return bool(0 < ropes.item() < most)
-        return bool(((ropes > 0) & (ropes < most)).any())
+        return is_narrower(self.rope, 4 * self.peak * self._coarsest)
 
     @property
     def _coarsest(self) -> float:

@@ -99,7 +99,7 @@ def mean_tail(seen: Observed, edges: Array) -> Array:
         for centre in ((total / count)[:, None], 0)
     )
     student = stdtr(np.maximum(seen.df, 1), -total / np.sqrt(about_mean * count / (count - 1)))
-    repeats = 1 + np.count_nonzero(np.diff(seen.values) > 0, axis=1) < count
+    repeats = seen.distinct < count
     tail: Array = np.maximum(student, ndtr(-total / np.sqrt(about_edge)) * (repeats | seen.tied))
     return tail
 

@@ -60,8 +60,7 @@ def _of_samples(scores: UnpairedScores, rows: Array) -> Array:
         seen.values.ravel(), seen.shapes.ravel().astype(np.int64)
     )
     found = of_differences(values, error, ropes)
-    distinct = 1 + np.count_nonzero(np.diff(seen.values) > 0, axis=1)
-    found[layout.ZEROS] = count * (2 * distinct < count)
+    found[layout.ZEROS] = count * (2 * seen.distinct < count)
     return found
 
 

@@ -25,6 +25,12 @@ class Observed(NamedTuple):
     tied: Array
     """Whether all the values are equal within rounding."""
 
+    @property
+    def distinct(self) -> Array:
+        """How many different values each row has."""
+        counts: Array = 1 + np.count_nonzero(np.diff(self.values) > 0, axis=1)
+        return counts
+
 
 def _span(low: Array, high: Array, count: int) -> Array:
     """Return the ends of a difference between scores in this range.

@@ -52,7 +52,7 @@ def test_verdicts_that_depend_on_the_prior_are_listed():
 
 def test_many_algorithms_give_a_summary_on_screen_and_every_pair_in_a_file():
     result = compared([f"m{k}" for k in range(70)], rows=12, rope=0.003)
-    assert len(str(result).splitlines()) < 135
+    assert len(str(result).splitlines()) <= 130
     assert "2,415 pairs" in str(result)
     assert len(re.findall(r"(?m)^\| m\d+ +\| m\d+ +\| +12 ", result.report())) == 2415
     table = pd.read_csv(io.StringIO(result.report("csv")), keep_default_na=False)
