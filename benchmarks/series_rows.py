@@ -8,7 +8,6 @@ TESTS = {
     "signed-rank": dh.signed_rank_test,
     "rank-sum": dh.rank_sum_test,
     "kendall": dh.kendall_test,
-    "mean": dh.mean_test,
 }
 
 
@@ -50,16 +49,13 @@ def row(rng, test, n):
         y = noise(rng, n) + x * rng.choice([0, 0.1, 0.5, 3]) * rng.choice([-1, 1])
         y = y if rng.random() < 0.6 else 1.0 * (y > np.quantile(y, rng.choice([0.5, 0.9, 0.98])))
         drawn = dh.kendall_test(x, y, draws=64, rng=0).samples()
-    elif test == "mean":
-        y = np.zeros(n)
-        drawn = dh.mean_test(x, y, draws=64, rng=0).samples()
     else:
         y = noise(rng, max(2, int(n * rng.choice([0.1, 0.5, 1, 1])))) if test == "rank-sum" else x
         sums = rng.choice(x, 4000) + rng.choice(y, 4000) * (-1 if test == "rank-sum" else 1)
         rope = _rope_near_a_contest(rng, sums / (1 if test == "rank-sum" else 2), len(y))
         return x, y if test == "rank-sum" else np.zeros(n), 0.0 if no_rope else rope
     rope = abs(drawn.mean() + rng.normal(0, rng.choice([2, 2, 6])) * drawn.std())
-    return x, y, 0.0 if no_rope else float(min(rope, 0.99 if test == "kendall" else np.inf))
+    return x, y, 0.0 if no_rope else float(min(rope, 0.99))
 
 
 def batch(rng, test, n, rows):

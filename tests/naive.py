@@ -59,8 +59,8 @@ def kendall_tau(x, y, w, place=0):
     return np.einsum("di,ij,dj->d", w, signs, w)
 
 
-def mean_draws(x, y, groups, place, merge, seed, draws):
-    """The widened Bayesian bootstrap of a positive mean difference, on the engine's own weights."""
+def mean_terms(x, y, groups, place, merge):
+    """The widened Bayesian bootstrap: the prior's halves and the values, sizes and shapes."""
     z, span = x - y, np.ptp([x, y])
     if groups is None:
         values, shapes = np.unique(z, return_counts=True) if merge else (np.sort(z), 1 + 0 * z)
@@ -80,6 +80,23 @@ def mean_draws(x, y, groups, place, merge, seed, draws):
     values = mean + widen * (values - mean)
     if place != "equivalent":
         values[:2] = max(span, values[1]) if place == "better" else min(-span, values[0])
+    return values, sizes, shapes
+
+
+def outlasts(c):
+    """`P(Σ c_i e_i > 0)` for unit exponentials, as a race between two chains of waiting times."""
+    ours, theirs = c[c > 0], -c[c < 0]
+    wins = np.zeros((len(ours) + 1, len(theirs) + 1))
+    wins[1:, 0] = 1
+    for i, a in enumerate(ours, 1):
+        for j, b in enumerate(theirs, 1):
+            wins[i, j] = (a * wins[i, j - 1] + b * wins[i - 1, j]) / (a + b)
+    return wins[-1, -1]
+
+
+def mean_draws(x, y, groups, place, merge, seed, draws):
+    """The draws of a positive mean difference, on the engine's own weights."""
+    values, sizes, shapes = mean_terms(x, y, groups, place, merge)
     block = np.empty((len(values) + 1, draws), np.float32)
     variates.fill(block, Execution.check(seed, 1, "numpy").key[0], 0, 0.25, np.append(0.25, shapes))
     w = np.vstack([block[:1], np.diff(block[1:].astype(float), axis=0)]).T * np.append(

@@ -4,11 +4,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numba
 import numpy as np
+import pandas as pd
 import pytest
 
 import deadheat as dh
 from benchmarks.series_rows import noise
 from deadheat import jit
+from deadheat._kernels import workspace
 from tests.naive import three
 
 NAMES = "sign_test", "signed_rank_test", "mean_test", "kendall_test"
@@ -33,7 +35,7 @@ def test_agrees_with_the_ordinary_test(name, n, threshold):
     for x, y, rope in rows(n, 40):
         found = getattr(jit, name)(x, y, rope, work)
         wanted = getattr(dh, name)(x, y, rope=rope, rng=0, backend="numba", **settings)
-        same_draws = name in NAMES[:2]
+        same_draws = name != "kendall_test"
         error = 1e-9 if same_draws else 4 * (found.mc_error + wanted.mc_error)
         assert found[:3] == pytest.approx(three(wanted), abs=error)
         assert found.effect == pytest.approx(getattr(wanted, "tau", np.mean(x - y)), abs=1e-9)
@@ -49,6 +51,17 @@ def test_kept_weights_change_no_answer(room):
         test, fresh = getattr(jit, NAMES[1 + k % 3]), jit.workspace(len(x), threshold=0.995, rng=0)
         assert test(x, y, rope, used) == test(x, y, rope, fresh)
     assert used.nbytes < 400 * room + 2**24 + 30_000
+
+
+@compiled
+@pytest.mark.parametrize("n", [2, 9, 120, 1001])
+def test_no_test_writes_past_its_scratch(n):
+    work = jit.workspace(n, threshold=0.995, rng=0)
+    last_line = workspace.cut(work, n).scratch[-8:]
+    last_line[:] = 7
+    for name, row in zip(NAMES * 3, rows(n, 12), strict=True):
+        getattr(jit, name)(*row, work)
+    assert (last_line == 7).all()
 
 
 @pytest.mark.parametrize("name", NAMES[:2])
@@ -103,6 +116,38 @@ def test_bad_input(x, y, rope, message):
     assert jit.kendall_test(np.arange(4.0), np.arange(4.0), 0.1, work).effect > 0.7
     with pytest.raises(ValueError, match="no workspace"):
         jit.kendall_test(np.ones(2), np.ones(2), 0.1, np.zeros(10**4))
+
+
+@compiled
+@pytest.mark.lowest
+@pytest.mark.parametrize(
+    ("wrong", "message"),
+    [
+        ({0: pd.Series([1.0, 2.0])}, "x must be one row"),
+        ({0: np.ones((2, 2))}, "x must be one row"),
+        ({1: None}, "y must be one row"),
+        ({1: np.array(["a", "b"])}, "y must be one row"),
+        ({1: np.ones(2, complex)}, "y must be one row"),
+        ({2: "0.1"}, "rope must be one real number"),
+        ({2: np.ones(2)}, "rope must be one real number"),
+        ({3: np.ones((2, 9))}, "no workspace"),
+        ({3: None}, "no workspace"),
+    ],
+)
+def test_wrong_types(wrong, message):
+    arguments = dict(enumerate((np.ones(2), np.ones(2), 0.1, jit.workspace(2)))) | wrong
+    for name in NAMES:
+        with pytest.raises(ValueError, match=message):
+            getattr(jit, name)(*arguments.values())
+
+
+@compiled
+@pytest.mark.lowest
+def test_wrong_types_in_compiled_code_and_the_sign_tests_binding():
+    call, work = numba.njit(lambda x, work: jit.sign_test(x, 0 * x, 0.0, work)), jit.workspace(9)
+    with pytest.raises(ValueError, match="x must be one row"):
+        call(np.ones((3, 3)), work)
+    assert call(np.array([1.0, 1, 1, -1]), work).p_better == pytest.approx(7 / 8, abs=1e-14)
 
 
 @compiled

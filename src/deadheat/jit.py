@@ -12,7 +12,6 @@ Examples
 'better'
 """
 
-import math
 from statistics import NormalDist
 
 import numpy as np
@@ -24,10 +23,10 @@ from ._engine.execution import Execution
 from ._inputs import options
 from ._inputs.operands import MAX_OBSERVATIONS
 from ._kernels import workspace as _layout
-from ._kernels.single import Result
+from ._kernels.single import Result, mean_test
 from ._kernels.single_kendall import kendall_test
-from ._kernels.single_mean import mean_test
-from ._kernels.single_ranks import sign_test, signed_rank_test
+from ._kernels.single_ranks import signed_rank_test
+from ._kernels.single_sign import sign_test
 from ._lanes.verdicts import BETTER, EQUIVALENT, UNDECIDED, WORSE
 
 __all__ = [
@@ -74,12 +73,12 @@ def workspace(
         options.threshold("threshold", threshold),
     )
     count = 1 if threads is None else options.whole("threads", threads, 1, _MOST_THREADS)
-    header, key, looks, logs, *_, scratch, end = _layout.ends(n)
-    work, own = aligned((count, 2 * end)).view(np.float64), stopping.looks(threshold, options.DRAWS)
-    work[:, :scratch] = 0
+    work = aligned((count, 2 * _layout.length(n))).view(np.float64)
+    key, looks = Execution.check(rng, 1, "numba").key[0], stopping.looks(threshold, options.DRAWS)
+    work[:, : _layout.HEADER] = 0
     work[:, :5] = _layout.MARKED, n, threshold, NormalDist().inv_cdf(threshold), options.DRAWS
-    work[:, header:key].view(np.uint32)[:] = Execution.check(rng, 1, "numba").key[0]
-    work[:, key:looks].view(np.int64)[:, : own.size] = own.ravel()
-    work[:, looks:logs] = [math.lgamma(k + 1) for k in range(logs - looks)]
+    for row in work:
+        space = _layout.cut(row, n)
+        space.key[:], space.looks[: len(looks)], space.ones[:] = key, looks, 1
     result: Array = work[0] if threads is None else work
     return result

@@ -31,7 +31,8 @@ def test_both_backends_give_one_answer(test, settings):
     assert numba == numpy
     if test in SAMPLED:
         assert np.array_equal(numba.samples(200), numpy.samples(200))
-        assert np.array_equal(numba.interval(0.5), numpy.interval(0.5))
+        rounding = 1e-12 if test is dh.mean_test else 0
+        np.testing.assert_allclose(numba.interval(0.5), numpy.interval(0.5), rtol=rounding)
 
 
 def test_a_short_chain():

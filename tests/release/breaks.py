@@ -24,6 +24,7 @@ BREAKS = {
     "The leaderboard's mean allows for skewed scores": [
         "f2c856a compare* leaderboard * mean_upper"
     ],
+    "The mean test is exact": ["f2c856a mean prior_bounds *", "f2c856a mean interval *"],
     "An algorithm has one name": [
         "deadheat.Results.aliases",
         "deadheat.tables.Results.aliases",

@@ -105,6 +105,16 @@ def test_clean_table_reads_back(name):
     assert not results.warnings
 
 
+def test_a_stored_mean_answers_within_the_errors_of_its_release():
+    result, released = opened(LATEST, "mean"), fixture(LATEST, "answers")["mean"]
+    today = stored.QUESTIONS["prior_bounds"](result)
+    for side, parts in released["prior_bounds"].items():
+        for part, wanted in parts.items():
+            assert today[side][part] == pytest.approx(wanted, abs=0.007)
+    ends = np.array(released["interval"])
+    assert (np.abs(result.interval() - ends) < 0.03 * (ends[1] - ends[0])).all()
+
+
 def test_a_stored_sparse_table_has_the_p_value_that_permutation_gives():
     assert opened("a849bea", "independence").pvalue()[0] == pytest.approx(0.0011, rel=0.3)
 

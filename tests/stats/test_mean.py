@@ -1,13 +1,17 @@
+import importlib
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
 import deadheat as dh
+from deadheat._methods.mean import Posterior
 from tests import naive
 from tests.naive import three
 
 RNG = np.random.default_rng(0)
+BACKENDS = {"numpy": "_vectorized", "numba": "_kernels"}
 
 
 @pytest.mark.parametrize("place", ["better", "equivalent", "worse"])
@@ -27,6 +31,70 @@ def test_equals_the_literal_formula_on_the_same_draws(kind, place, backend):
     assert result.mean == pytest.approx(np.mean(1.0 * x - y))
 
 
+def hard_row(rng, n):
+    """Return differences whose sizes lie far apart, which makes the integrand oscillate."""
+    kind, rare = rng.integers(5), rng.random(n) < 2 / n
+    if kind == 0:
+        return rng.standard_t(rng.choice([1, 2, 30]), n)
+    if kind == 1:
+        return rng.choice([-1.0, 1.0], n) * rare
+    if kind == 2:
+        return rng.normal(size=n) * rare + rng.normal(size=n) * 10.0 ** -rng.integers(1, 9)
+    if kind == 3:
+        return rng.choice([-1, 1], n) * np.exp(rng.normal(0, 6, n))
+    return 1.0 * (rng.random(n) < 0.8) - (rng.random(n) < 0.8)
+
+
+@pytest.mark.parametrize("n", [2, 3, 5, 10, 30, 100, 400])
+def test_the_inversion_equals_a_literal_race_of_exponentials(n, backend):
+    rng = np.random.default_rng(n)
+    for _ in range(min(60, 6000 // n)):
+        c = hard_row(rng, n)
+        c = np.append(c[0] * rng.choice([1, 30]) + 1e-3, c) - c.mean()
+        c -= rng.normal(0, 3) * c.std() / n**0.5
+        # Two halves at one place are one exponential.
+        terms = np.append(c[0], c), np.ones(n + 2), np.append([0.5, 0.5], np.ones(n))
+        posterior = Posterior(*(part[None] for part in terms), np.zeros(1), np.ones(1))
+        module = importlib.import_module(f"deadheat.{BACKENDS[backend]}.mean")
+        found = posterior.chances(module, np.zeros(1))[0, 0]
+        assert found == pytest.approx(naive.outlasts(c), abs=3e-8)
+
+
+@pytest.mark.parametrize("strength", [1e-3, 0.5, 3])
+@pytest.mark.parametrize("place", ["better", "equivalent"])
+@pytest.mark.parametrize("groups", [None, np.arange(40) // 3])
+def test_the_exact_probabilities_are_those_of_many_draws(groups, place, strength):
+    rng = np.random.default_rng(7)
+    z = np.array([*(hard_row(rng, 40) for _ in range(11)), np.zeros(40)])
+    z[0, :5] = np.nan
+    call = {"groups": groups, "prior_at": place, "prior_strength": strength, "nan_policy": "omit"}
+    call["rope"] = (np.nanstd(z, axis=1) + 0.01) / 8
+    exact, drawn = (dh.mean_test(z, **call, backend="numba", draws=k, rng=0) for k in (None, 10**6))
+    assert (exact.method == "exact").all()
+    assert not np.any([exact.draws, exact.mc_error])
+    assert three(exact) == pytest.approx(three(drawn), abs=0.002)
+    assert exact == dh.mean_test(z, **call, backend="numpy")
+    assert (
+        three(dh.mean_test(-z, **call | {"prior_at": "equivalent"}))[:, ::-1] == three(exact)
+    ).all() == (place == "equivalent")
+
+
+def test_an_interval_ends_where_the_probability_is_its_level(backend):
+    z = np.random.default_rng(8).pareto(1.5, (20, 12)) + 9
+    lower, upper = dh.mean_test(z, backend=backend).interval(0.9)
+    assert dh.mean_test(z, rope=upper).p_better == pytest.approx(0.05, abs=2e-4)
+    assert dh.mean_test(z, rope=lower).p_better == pytest.approx(0.95, abs=2e-4)
+
+
+def test_an_exact_result_has_bounds_and_samples():
+    x, y = np.random.default_rng(2).normal(size=(2, 40))
+    found, wanted = (dh.mean_test(x, y, rope=0.2, rng=0, draws=k) for k in (None, 100_000))
+    for side in "lower", "upper":
+        ours, theirs = (three(getattr(each.prior_bounds(), side)) for each in (found, wanted))
+        assert ours == pytest.approx(theirs, abs=0.006)
+    assert (found.samples() == wanted.samples(50_000)).all()
+
+
 def test_a_large_sample_is_rubins_bootstrap():
     z = np.random.default_rng(2).exponential(1, 400) - 0.9
     means = np.random.default_rng(3).dirichlet(np.ones(400), 40_000) @ z
@@ -35,7 +103,7 @@ def test_a_large_sample_is_rubins_bootstrap():
     assert result.interval() == pytest.approx(np.quantile(means, [0.025, 0.975]), abs=0.01)
 
 
-@pytest.mark.parametrize(("level", "error"), [(0.5, 0.08), (0.95, 0.03), (0.99, 0.03)])
+@pytest.mark.parametrize(("level", "error"), [(0.5, 0.01), (0.95, 0.01), (0.99, 0.02)])
 @pytest.mark.parametrize("z", [RNG.normal(size=8), RNG.pareto(1.5, 60), np.arange(300) < 2])
 def test_the_interval_is_that_of_the_samples(z, level, error, backend):
     result = dh.mean_test(z, rng=0, backend=backend)
@@ -93,7 +161,7 @@ def test_bounds_move_the_prior_and_hold_the_interval():
 
 
 @pytest.mark.parametrize("groups", [None, np.arange(64) // 3])
-@pytest.mark.parametrize("draws", [500, 50_000])
+@pytest.mark.parametrize("draws", [None, 500, 50_000])
 def test_one_seed_gives_one_answer(groups, draws):
     x, y = np.random.default_rng(4).normal(size=(2, 6, 64))
     x[:3], y[:3], x[4, :9] = x[:3] > 0, y[:3] > 0, np.nan

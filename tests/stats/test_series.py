@@ -56,18 +56,6 @@ def test_the_stated_error_covers_the_true_one(name, n, place):
     assert n < 150 or "expand" in auto.method
 
 
-def test_the_error_covers_clusters_too():
-    rng = np.random.default_rng(0)
-    groups = np.repeat(np.arange(150), rng.geometric(0.2, 150))
-    z = rng.normal(size=(40, 150))[:, groups] + rng.exponential(size=(40, len(groups))) - 1
-    found, wanted = (
-        dh.mean_test(z, groups=groups, rope=0.1, rng=0, **call)
-        for call in ({"method": "expand"}, {"draws": 400_000})
-    )
-    assert (np.abs(three(found) - three(wanted)).max(axis=1) < found.mc_error + 0.003).all()
-    assert np.median(found.mc_error) < 0.01
-
-
 def test_the_published_rule_samples():
     z = np.random.default_rng(0).normal(size=500)
     assert dh.signed_rank_test(z, rope=0.1, rule="largest").method == "sample"
@@ -81,9 +69,8 @@ def test_the_effective_size_decides():
     z = np.random.default_rng(0).normal(size=5000)
     assert dh.signed_rank_test(z).method == dh.kendall_test(z, z[::-1]).method == "expand"
     few = np.append(z[:5], np.zeros(4995))
-    assert dh.signed_rank_test(few).method == dh.mean_test(few).method == "sample"
+    assert dh.signed_rank_test(few).method == "sample"
     assert dh.kendall_test(z, np.arange(5000) < 5).method == "sample"
-    assert dh.mean_test(np.append(z, 300)).method == "sample"
 
 
 @each_test
@@ -175,11 +162,11 @@ def test_batches_of_pvalues_are_scipys(n, levels):
         assert dh.signed_rank_test(x[1:], y[1:], method="expand").pvalue() == pytest.approx(wanted)
 
 
-@pytest.mark.parametrize("name", [*TESTS, "sign"])
+@pytest.mark.parametrize("name", [*TESTS, "sign", "mean"])
 @pytest.mark.parametrize("threshold", [0.8, 0.95])
 def test_a_verdict_alone_is_the_one_that_the_probabilities_imply(name, threshold):
-    rows = batch(np.random.default_rng(5), "signed-rank" if name == "sign" else name, 16, 150)
-    test = TESTS.get(name, dh.sign_test)
+    rows = batch(np.random.default_rng(5), name if name in TESTS else "signed-rank", 16, 150)
+    test = (TESTS | {"sign": dh.sign_test, "mean": dh.mean_test})[name]
     alone, read = (test(**rows, rng=0, backend="numba") for _ in range(2))
     found, p = alone.decision(threshold, robust=False), three(read)
     words = np.array(["better", "equivalent", "worse"])[p.argmax(axis=1)]

@@ -27,7 +27,7 @@ VALUE_SECONDS = 1e-8  # NumPy's few passes over a value
 SUMMARY_SECONDS = 5e-10, 1e-8  # a value of a summary, on Numba and on NumPy
 PLAN_SECONDS = 4e-8  # sorting and planning an observation
 SCREEN_SECONDS = 2e-8  # sorting and testing a value of a screened column
-SADDLE_SECONDS = 6e-8  # NumPy's search for a saddle point, for each term
+INVERSION_SECONDS = 3e-9, 2e-7  # a term of a mean at one edge, on Numba and on NumPy
 PYTHON_SECONDS = 2e-4  # the NumPy backend's calls for a row, or for an observation
 CHAIN_SECONDS = 1.5e-7  # a sweep of the hierarchical sampler over one data set
 BET_SECONDS = 3e-5  # the NumPy backend's calls for the bets on one rival
@@ -56,7 +56,7 @@ STAIRCASE_NUMBA, STAIRCASE_NUMPY = Cost(1e-9, 5e-11), Cost(1.5e-8, 1e-9)
 KENDALL_NUMBA, KENDALL_NUMPY = Cost(1e-9, 1.5e-9), Cost(1.5e-8, 2e-8)
 MEAN_NUMBA, MEAN_NUMPY = Cost(1e-9, 1e-10), Cost(1.5e-8, 2e-9)
 # Seconds for each observation of a series, on Numba and on NumPy.
-STAIRCASE_SERIES, KENDALL_SERIES, MEAN_SERIES = (2e-8, 3e-7), (4e-8, 3e-6), (2e-8, 3e-8)
+STAIRCASE_SERIES, KENDALL_SERIES = (2e-8, 3e-7), (4e-8, 3e-6)
 
 
 def expected_draws(draws: int, stop_at: float | None) -> int:

@@ -11,8 +11,8 @@ import numpy as np
 from .._base.aliases import Array
 from .._inputs.batch import Rows
 from .._lanes import WIDTH, series
-from .._lanes.trust import ACCURATE, FAR_TAIL, SLACK, unsettled
-from . import costs, sampling
+from .._lanes.trust import ACCURATE, FAR_TAIL, SLACK, normalised, unsettled
+from . import costs
 from .blocks import spans
 from .execution import is_compiled
 from .sweep import Sweep
@@ -70,6 +70,10 @@ class Expanding(Sweep):
         method, stop_at = self.settings.method, self.settings.stop_at
         return method == "expand" or (method == "auto" and (stop_at or 0) <= FAR_TAIL)
 
+    def expansion(self) -> tuple[Array, Array] | tuple[None, None]:
+        """Expand every row, if the settings allow it."""
+        return self.expand() if self.wants_series() else (None, None)
+
     def _slack(self, threshold: float) -> float:
         """Return how near the threshold a verdict may err.
 
@@ -81,19 +85,11 @@ class Expanding(Sweep):
         return -_NOISE * math.sqrt(threshold * (1 - threshold) / self.settings.draws)
 
     def answer(
-        self,
-        rows: Array | None,
-        place: int,
-        answers: Array | None,
-        stop_at: float | None,
+        self, rows: Array | None, place: int, answers: Array | None, stop_at: float | None
     ) -> tuple[Array, Array, Array]:
-        """Return these rows' probabilities, their draws and their errors.
-
-        With `stop_at`, they are no better than it takes to hold them against that threshold.
-        """
+        """Take the series' `answers` where they are good enough, and sample the other rows."""
         if answers is None:
-            p, draws = self.estimate(rows, place, self.settings.rule, stop_at)
-            return p, draws, sampling.standard_error(p, draws)
+            return super().answer(rows, place, None, stop_at)
         own = (
             answers[:, place + 1] if rows is None or len(answers) == 1 else answers[rows, place + 1]
         )
@@ -101,8 +97,7 @@ class Expanding(Sweep):
         one = len(own) == 1
         most: Any = max if one else np.maximum
         better, equivalent, worse, error = own[0].tolist() if one else own.T.astype(np.float64)
-        total = (better + worse) + equivalent
-        parts = better / total, equivalent / total, worse / total
+        parts = normalised(better, equivalent, worse)
         doubtful = self.settings.method != "expand" and error >= ACCURATE
         if stop_at is not None and self.settings.method != "expand":
             top = most(most(parts[0], parts[2]), parts[1])

@@ -6,7 +6,8 @@ import numpy as np
 
 from .._base.aliases import Array
 from .._inputs import options
-from .._lanes.tallies import DRAWN, LARGEST, RULES, SHARES
+from .._lanes import tallies
+from .._lanes.tallies import DRAWN, LARGEST, RULES
 from .execution import Execution
 
 METHODS = "auto", "sample", "expand"
@@ -68,24 +69,22 @@ def orient(parts: Array, signs: Array) -> Array:
     return np.where(flipped, parts[..., ::-1], parts)
 
 
-def frequencies(tallies: Array, signs: Array) -> tuple[Array, Array]:
-    """Turn tallies into probabilities and draws. A row that mirrors itself gets even sides."""
+def frequencies(counts: Array, signs: Array) -> tuple[Array, Array]:
+    """Turn tallies into probabilities and draws."""
     # One row is far quicker as Python numbers, and rounds alike.
-    better, equivalent, worse, drawn, _ = tallies[0].tolist() if len(tallies) == 1 else tallies.T
-    moved = (worse - better) * (1 - (int(signs[0]) if len(signs) == 1 else signs)) / 2
-    total = SHARES * drawn
-    parts = np.array([(better + moved) / total, equivalent / total, (worse - moved) / total])
-    return parts.reshape(3, -1).T, tallies[:, DRAWN].copy()
+    one = len(counts) == 1
+    parts = tallies.frequencies(
+        *((counts[0].tolist(), int(signs[0])) if one else (counts.T, signs))
+    )
+    return np.array(parts).reshape(3, -1).T, counts[:, DRAWN].copy()
 
 
 def standard_error(probabilities: Array, draws: Array) -> Array:
-    """Return the largest of a row's binomial standard errors, smoothed so that it is never 0."""
+    """Return the largest of a row's binomial standard errors."""
     # The probability nearest ½ has the largest error, and that is the largest one.
     one = len(draws) == 1
     top = max(probabilities[0].tolist()) if one else probabilities.max(axis=1)
-    count = int(draws[0]) if one else draws
-    p = (top * count + 1) / (count + 2)
-    error: Array = np.sqrt(p * (1 - p) / count)
+    error: Array = tallies.standard_error(top, int(draws[0]) if one else draws)
     return error.reshape(-1)
 
 

@@ -113,6 +113,20 @@ class Sweep(ABC):
 
         return self._on_backend("tally", count, expected, job)
 
+    def expansion(self) -> tuple[Array, Array] | tuple[None, None]:
+        """Return the answers of a series and its extra numbers, if there is one to be used."""
+        return None, None
+
+    def answer(
+        self, rows: Array | None, place: int, answers: Array | None, stop_at: float | None
+    ) -> tuple[Array, Array, Array]:
+        """Return these rows' probabilities, their draws and their errors.
+
+        With `stop_at`, they are no better than it takes to hold them against that threshold.
+        """
+        p, draws = self.estimate(rows, place, self.settings.rule, stop_at)
+        return p, draws, sampling.standard_error(p, draws)
+
     def _share_out(
         self, backend: ModuleType, count: int, expected: int, stop_at: float | None
     ) -> _Layout:

@@ -1,7 +1,7 @@
 """The one place that owns Numba's flags and its cache, and that uses its private names.
 
 Those are the flag `_nrt`, a dispatcher's `_cache`, `FunctionCache` with its `_index_key` and its
-`_cache_file`, and the members of `JITCodeLibrary` that `_Unbuilt` names.
+`_cache_file`, a compiler's `state`, and the members of `JITCodeLibrary` that `_Unbuilt` names.
 """
 
 import functools
@@ -145,13 +145,24 @@ def summing(function: _F) -> _F:
     return routine(function, {"reassoc", "contract", "nsz"})
 
 
-def cached(function: _F) -> _F:
+def cached(function: _F, pipeline: Any = Compiler) -> _F:
     """Compile `function` for Python and for other compiled code, and keep that on disk."""
-    dispatcher = numba.njit(nogil=True, **_FLAGS)(function)
+    dispatcher = numba.njit(nogil=True, pipeline_class=pipeline, **_FLAGS)(function)
     if is_jitted(dispatcher):
         with suppress(RuntimeError):  # No folder is writable: compile in every process.
             dispatcher._cache = _Cache(function)
     return cast(_F, dispatcher)
+
+
+def checking(check: Callable[..., None]) -> Callable[[_F], _F]:
+    """Make a `cached` function that first shows its arguments' Numba types to `check`."""
+
+    class Checking(Compiler):  # type: ignore[misc]
+        def define_pipelines(self) -> Any:
+            check(*self.state.args)
+            return super().define_pipelines()
+
+    return lambda function: cached(function, Checking)
 
 
 def inner(entry: _F) -> _F:

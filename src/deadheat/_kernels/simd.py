@@ -1,7 +1,8 @@
 """Teach Numba to run `_lanes` on LLVM vectors, so that lanes live in registers.
 
-LLVM splits a vector of WIDTH lanes into whatever registers the processor has. Every function
-here has a Python body, so the kernels also run under NUMBA_DISABLE_JIT.
+A vector has WIDTH lanes, or NODES of float64, and LLVM splits it into whatever registers the
+processor has. Every function here has a Python body, so the kernels also run under
+NUMBA_DISABLE_JIT.
 """
 
 import operator
@@ -17,6 +18,7 @@ from .._base.aliases import Array
 from .._lanes import (
     WIDTH,
     cumulants,
+    inversion,
     kendall,
     mean,
     primitives,
@@ -29,23 +31,27 @@ from .._lanes import (
     variates,
     verdicts,
 )
+from .._lanes.inversion import NODES
 from .._lanes.primitives import Lanes
-from .compiler import share
+from .compiler import helper, share
 from .tracing import trace
 
 
 class _Vector(types.Type):  # type: ignore[misc, unused-ignore]
-    def __init__(self, element: Any) -> None:
-        self.element = element
-        super().__init__(name=f"deadheat.Lanes({element})")
+    def __init__(self, element: Any, width: int = WIDTH) -> None:
+        self.element, self.width = element, width
+        super().__init__(name=f"deadheat.Lanes({element}, {width})")
 
 
 _FLOATS, _WORDS, _MASK = (_Vector(t) for t in (types.float32, types.uint32, types.boolean))
+_DOUBLES, _NODE_MASK = (_Vector(t, NODES) for t in (types.float64, types.boolean))
 _I32 = ir.IntType(32)
 _LLVM = {
     _FLOATS: ir.VectorType(ir.FloatType(), WIDTH),
     _WORDS: ir.VectorType(_I32, WIDTH),
     _MASK: ir.VectorType(ir.IntType(1), WIDTH),
+    _DOUBLES: ir.VectorType(ir.DoubleType(), NODES),
+    _NODE_MASK: ir.VectorType(ir.IntType(1), NODES),
 }
 
 
@@ -61,7 +67,7 @@ def _broadcast(context: Any, builder: Any, value: Any, given: Any, wanted: _Vect
         return value
     scalar = context.cast(builder, value, given, wanted.element)
     one = builder.insert_element(_LLVM[wanted](ir.Undefined), scalar, _I32(0))
-    return builder.shuffle_vector(one, one, _LLVM[_WORDS](None))
+    return builder.shuffle_vector(one, one, ir.VectorType(_I32, wanted.width)(None))
 
 
 def _define_operator(function: Any, on_floats: str, on_words: str, comparison: str = "") -> None:
@@ -70,7 +76,8 @@ def _define_operator(function: Any, on_floats: str, on_words: str, comparison: s
             vectors = {t for t in (a, b) if isinstance(t, _Vector)}
             if len(vectors) != 1:
                 return None
-            return _MASK if comparison else vectors.pop()
+            vector = vectors.pop()
+            return _Vector(types.boolean, vector.width) if comparison else vector
 
         return typer
 
@@ -82,7 +89,7 @@ def _define_operator(function: Any, on_floats: str, on_words: str, comparison: s
             _broadcast(context, builder, value, given, vector)
             for value, given in zip(values, signature.args, strict=True)
         )
-        emit = getattr(builder, on_floats if vector == _FLOATS else on_words)
+        emit = getattr(builder, on_floats if vector in (_FLOATS, _DOUBLES) else on_words)
         return emit(comparison, a, b) if comparison else emit(a, b)
 
     for operands in (_Vector, _Vector), (_Vector, types.Number), (types.Number, _Vector):
@@ -104,7 +111,7 @@ _define_operator(operator.gt, "fcmp_ordered", "icmp_unsigned", ">")
 _define_operator(operator.ge, "fcmp_ordered", "icmp_unsigned", ">=")
 
 
-def _define(function: Any, typer: Any) -> Callable[[Any], Any]:
+def define(function: Any, typer: Any) -> Callable[[Any], Any]:
     """Compile calls of `function` with the decorated code generator; `typer` gives the result."""
 
     def register(generate: Any) -> Any:
@@ -116,57 +123,58 @@ def _define(function: Any, typer: Any) -> Callable[[Any], Any]:
 
 
 def _vector_of(block: Any) -> _Vector:
-    return _FLOATS if block.dtype == types.float32 else _WORDS
+    return {types.float32: _FLOATS, types.float64: _DOUBLES}.get(block.dtype, _WORDS)
 
 
 def _row_pointer(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    """Point at one row of a C-contiguous block that is WIDTH lanes wide."""
+    """Point at one row of a C-contiguous block that is as wide as its vector."""
     block, position = signature.args[:2]
     data = context.make_array(block)(context, builder, values[0]).data
     rows = builder.bitcast(data, _LLVM[_vector_of(block)].as_pointer())
     return builder.gep(rows, [context.cast(builder, values[1], position, types.intp)])
 
 
-@_define(primitives.load, lambda block, position: _vector_of(block))
+@define(primitives.load, lambda block, position: _vector_of(block))
 def _load(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return builder.load(_row_pointer(context, builder, signature, values), align=4)
 
 
-@_define(primitives.store, lambda block, position, values: types.none)
+@define(primitives.store, lambda block, position, values: types.none)
 def _store(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     builder.store(values[2], _row_pointer(context, builder, signature, values), align=4)
     return context.get_dummy_value()
 
 
-@_define(primitives.count_from, lambda block, first: _WORDS)
+@define(primitives.count_from, lambda block, first: _WORDS)
 def _count_from(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     first = _broadcast(context, builder, values[1], signature.args[1], _WORDS)
     return builder.add(first, _LLVM[_WORDS]([_I32(lane) for lane in range(WIDTH)]))
 
 
-@_define(primitives.to_float, lambda words: _FLOATS)
+@define(primitives.to_float, lambda words: _FLOATS)
 def _to_float(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return builder.sitofp(values[0], _LLVM[_FLOATS])
 
 
-@_define(primitives.to_bits, lambda values: _WORDS)
+@define(primitives.to_bits, lambda values: _WORDS)
 def _to_bits(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return builder.bitcast(values[0], _LLVM[_WORDS])
 
 
-@_define(primitives.from_bits, lambda words: _FLOATS)
+@define(primitives.from_bits, lambda words: _FLOATS)
 def _from_bits(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return builder.bitcast(values[0], _LLVM[_FLOATS])
 
 
-@_define(primitives.sqrt, lambda values: _FLOATS)
+@define(primitives.sqrt, lambda values: values)
 def _sqrt(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    prototype = ir.FunctionType(_LLVM[_FLOATS], [_LLVM[_FLOATS]])
-    root = cgutils.get_or_insert_function(builder.module, prototype, f"llvm.sqrt.v{WIDTH}f32")
-    return builder.call(root, values)
+    vector = signature.args[0]
+    prototype = ir.FunctionType(_LLVM[vector], [_LLVM[vector]])
+    name = f"llvm.sqrt.v{vector.width}f{vector.element.bitwidth}"
+    return builder.call(cgutils.get_or_insert_function(builder.module, prototype, name), values)
 
 
-@_define(primitives.select, lambda mask, chosen, otherwise: chosen)
+@define(primitives.select, lambda mask, chosen, otherwise: chosen)
 def _select(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     otherwise = _broadcast(context, builder, values[2], signature.args[2], signature.args[1])
     return builder.select(values[0], values[1], otherwise)
@@ -177,12 +185,12 @@ def to_flags(mask: Lanes) -> int:
     return int.from_bytes(np.packbits(mask, bitorder="little").tobytes(), "little")
 
 
-@_define(to_flags, lambda mask: types.int64)
+@define(to_flags, lambda mask: types.int64)
 def _to_flags(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return builder.zext(builder.bitcast(values[0], ir.IntType(WIDTH)), ir.IntType(64))
 
 
-@_define(primitives.count, lambda mask: types.int64)
+@define(primitives.count, lambda mask: types.int64)
 def _count(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return builder.ctpop(_to_flags(context, builder, signature, values))
 
@@ -192,9 +200,26 @@ def count_flags(flags: int) -> int:
     return int(flags).bit_count()
 
 
-@_define(count_flags, lambda flags: types.int64)
+@define(count_flags, lambda flags: types.int64)
 def _count_flags(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return builder.ctpop(values[0])
+
+
+NO_LEAST, NO_MOST = 2**63 - 1, -(2**63)
+"""Where a search for the least or the greatest `rank` begins."""
+
+
+@helper
+def rank(value: float, missing: int) -> int:
+    """Return an integer that is in the order of the floats. Only integers' extremes run in SIMD."""
+    bits = int(np.float64(value).view(np.int64))
+    return bits ^ (bits >> 63 & NO_LEAST) if value == value else missing
+
+
+@helper
+def of_rank(key: int) -> float:
+    """Undo `rank`."""
+    return float(np.int64(key ^ (key >> 63 & NO_LEAST)).view(np.float64))
 
 
 def exchange(flags: Array, at: int, value: int) -> int:
@@ -203,7 +228,7 @@ def exchange(flags: Array, at: int, value: int) -> int:
     return held
 
 
-@_define(exchange, lambda flags, at, value: types.int64)
+@define(exchange, lambda flags, at, value: types.int64)
 def _exchange(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     data = context.make_array(signature.args[0])(context, builder, values[0]).data
     at, value = (context.cast(builder, values[k], signature.args[k], types.int64) for k in (1, 2))
@@ -213,7 +238,7 @@ def _exchange(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 _TRACED = (
     *(streams.seed, streams.advance, streams.select_state, series.settle),
     *(variates.minus_log, variates.exp_of_minus, variates.exponential, variates.normal),
-    *(cumulants.terms, cumulants.finish, cumulants.write_linear, cumulants.write_kendall),
+    *(cumulants.terms, cumulants.finish, cumulants.write_kendall),
     *(
         cumulants.write_paired,
         cumulants.write_unpaired,
@@ -221,8 +246,19 @@ _TRACED = (
         cumulants.ceiling,
         cumulants.tie_weights,
     ),
-    *(trust.unsettled, verdicts.code_of),
+    *(trust.unsettled, verdicts.code_of, trust.normalised),
 )
 for _function in _TRACED:
     trace(_function)
-share(variates, tallies, staircase, kendall, mean, cumulants, summary, but=_TRACED)
+share(
+    verdicts,
+    variates,
+    tallies,
+    staircase,
+    kendall,
+    mean,
+    inversion,
+    cumulants,
+    summary,
+    but=_TRACED,
+)

@@ -1,99 +1,84 @@
-"""The sign and signed-rank tests of one row, for callers' own compiled code."""
+"""The signed-rank test of one row, for callers' own compiled code."""
 
-import math
+from typing import NamedTuple
 
 import numpy as np
 
 from .._base.aliases import Array
 from .._inputs.options import RANK_PRIOR
 from .._inputs.precision import FINE
-from .._lanes.staircase import masses
+from .._lanes.cumulants import TILE, TILE_ROWS
+from .._lanes.staircase import CORNERS, masses
 from .._lanes.tallies import SHIFT, SIGN
-from .._lanes.verdicts import BETTER, EQUIVALENT, UNDECIDED, WORSE, code_of
-from . import series as expansions
-from . import staircase
-from .compiler import cached, helper, inner, routine
-from .single import Answer, Result, conclude, differences, drawn, with_the_mean
-from .workspace import THRESHOLD, Space, cut, release, sort, take
+from . import series, single, staircase
+from .compiler import helper, inner, routine
+from .single import Answer, Result, entry
+from .workspace import THRESHOLD, carve, cut, release, sort, take
 
 _plan = inner(staircase.plan)
 
 
+class _Row(NamedTuple):
+    work: Array
+    rope: float
+    edges: Array
+    """`[edge, row, observation]`: the sorted differences, less and plus the rope."""
+    answers: Array
+    memory: Array
+
+
+@routine
+def _sample(row: _Row, place: int) -> Answer:
+    n = row.edges.shape[2]
+    plan, rest = carve(row.memory, CORNERS // 2 + n + 2)
+    reaches, rest = carve(rest, 2 * n)
+    ropes, rest = carve(rest, 1)
+    lengths, rest = carve(rest, 2)
+    plans, sizes = plan.view(np.int32).reshape(1, 2 * len(plan)), lengths.view(np.int64)
+    sizes[0], sizes[1], ropes[0], plans[0, SIGN] = n, n, row.rope, 1
+    rows = row.edges, row.edges, sizes.reshape(2, 1), ropes
+    _plan(rows, True, place, reaches.view(np.int64).reshape(2, n), plans)
+    space = cut(row.work, n)
+    return single.drawn(masses, SHIFT, space, plans, space.blocks[:0], rest)
+
+
 @helper
-def _sample_ranks(space: Space, n: int, rope: float, place: int) -> Answer:
-    floats, sizes, ropes = space.floats, space.counts[8:10], space.tile[0, :1]
-    sizes[0], sizes[1], ropes[0], space.plan[SIGN] = n, n, rope, 1
-    edges = floats[3:5].reshape(2, 1, floats.shape[1])
-    rows, scratch = (edges, edges, sizes.reshape(2, 1), ropes), floats[5:7].view(np.int64)
-    _plan(rows, True, place, scratch, space.plan.reshape(1, len(space.plan)))
-    return drawn(masses, SHIFT, space, space.plan, n, True, False)
+def _answer(row: _Row, place: int) -> Answer:
+    found, rough = single.expanded(row.answers, place, row.work[THRESHOLD])
+    return _sample(row, place) if rough else found
 
 
 @routine
 def _signed_rank(work: Array, n: int, rope: float) -> Result:
-    space, rope = cut(work), rope * (1 + FINE)
-    floats, width = space.floats, space.floats.shape[1]
-    effect, above, below = differences(floats, n, rope), floats[3, :n], floats[4, :n]
-    sort(above, below, floats[5, :n], floats[6, :n])
-    sort(below, floats[7, :n], floats[5, :n], floats[6, :n])
-    reaches, prefix = (
-        floats[5].view(np.int32).reshape(1, 2, width),
-        floats[6:8].reshape(1, width, 2),
-    )
-    scratch = reaches, prefix, space.tile
-    side = expansions.paired_row(above, below, rope, RANK_PRIOR, scratch, space.cases)
-    (b, e, w, error), code = conclude(_sample_ranks, space, n, rope)
-    return Result(b, e, w, with_the_mean(space, n, rope, side, code), effect, error)
-
-
-@routine
-def _outweighs(logs: Array, a: int, b: int) -> float:
-    """Return the chance that a gamma of the whole shape `a` exceeds one of the shape `b`.
-
-    That is the chance of fewer than `a` heads in `a + b - 1` tosses.
-    """
-    if a == b:
-        return 0.5
-    tosses, tail = a + b - 1, 0.0
-    for heads in range(min(a, b)):
-        tail += math.exp(logs[tosses] - logs[heads] - logs[tosses - heads] - tosses * math.log(2))
-    return tail if a < b else 1 - tail
-
-
-@routine
-def _signs(logs: Array, counts: tuple[int, int, int], rope: float, at: int) -> tuple[float, ...]:
-    """Return the three probabilities, with the prior's count added to the part `at`."""
-    wins, losses = counts[0] + (at == BETTER), counts[2] + (at == WORSE)
-    ties = counts[1] + (at == EQUIVALENT) if rope else 0
-    better, worse = _outweighs(logs, wins, ties + losses), _outweighs(logs, losses, ties + wins)
-    return better, max(1 - (better + worse), 0.0) if rope else 0.0, worse
-
-
-@routine
-def _sign(work: Array, n: int, rope: float) -> Result:
-    space, rope = cut(work), rope * (1 + FINE)
-    floats, logs, threshold = space.floats, space.log_factorials, space.header[THRESHOLD]
-    effect, wins, losses, low, high = differences(floats, n, rope), 0, 0, 0.0, 0.0
+    space = cut(work, n)
+    cases, rest = single.carve_cases(space.scratch)
+    edges, memory = carve(rest, 2 * n)
+    above, below = edges[:n], edges[n:]
     for i in range(n):
-        wins, losses = wins + (floats[3, i] > 0), losses + (floats[4, i] < 0)
-        low, high = low + floats[3, i], high + floats[4, i]
-    counts = wins, n - wins - losses, losses
-    b, e, w = _signs(logs, counts, rope, EQUIVALENT)
-    code = code_of(b, e, w, threshold)
-    for at in BETTER, WORSE:
-        if code != UNDECIDED and code != at and _signs(logs, counts, rope, at)[code] <= threshold:
-            code = UNDECIDED
-    side = int(low > 0) - int(high < 0)
-    return Result(b, e, w, with_the_mean(space, n, rope, side, code), effect, 0.0)
+        z, error = single.difference(space, i)
+        above[i], below[i] = z - (error + rope), z + (error + rope)
+    spare, rest = carve(memory, 2 * n)
+    unused, rest = carve(rest, n)
+    # The edges are in one order but for their rounding errors, so the second sort has little to do.
+    sort(above, below, spare[:n], spare[n:])
+    sort(below, unused, spare[:n], spare[n:])
+    reaches, rest = carve(memory, n)
+    prefix, rest = carve(rest, 2 * (n + 1))
+    tile, rest = carve(rest, TILE_ROWS * TILE)
+    scratch = (
+        reaches.view(np.int32).reshape(1, 2, n),
+        prefix.reshape(1, n + 1, 2),
+        tile.reshape(TILE_ROWS, TILE),
+    )
+    side = series.paired_row(above, below, rope, RANK_PRIOR, scratch, cases)
+    single.settle(cases, memory)
+    row = _Row(work, rope, edges.reshape(2, 1, n), cases, memory)
+    (b, e, w, error), code = single.conclude(_answer, row, work[THRESHOLD])
+    code = single.with_the_mean(work, n, rope, side, code)
+    return Result(b, e, w, code, single.mean_difference(space), error)
 
 
-@cached
-def sign_test(x: Array, y: Array, rope: float, work: Array) -> Result:
-    """Compare paired scores by their wins, ties and losses. The answer is exact."""
-    return release(work, _sign(work, take(x, y, rope, work, 1), rope * 1.0))
-
-
-@cached
+@entry
 def signed_rank_test(x: Array, y: Array, rope: float, work: Array) -> Result:
     """Ask whether `x` is typically better than `y`, equivalent or worse."""
-    return release(work, _signed_rank(work, take(x, y, rope, work, 1), rope * 1.0))
+    return release(work, _signed_rank(work, take(x, y, rope, work, 1), rope * (1 + FINE)))

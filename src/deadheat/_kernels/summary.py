@@ -2,13 +2,11 @@
 
 import math
 
-import numpy as np
-
 from .._base.aliases import Array
 from .._lanes import summary as layout
 from .._lanes.summary import MOST_ROPES, Operands
-from . import simd as simd
 from .compiler import helper, kernel, summing
+from .simd import of_rank, rank
 
 
 @helper
@@ -33,11 +31,10 @@ def of_row(
         count, zeros = count + present, zeros + (present & (z == 0))
         wins, losses = wins + (z > rope), losses + (z < -rope)
         total, squares, cubes = total + signed, squares + size * size, cubes + signed * size * size
-        # Floats above 0 are in the order of their bits, whose maximum runs in SIMD.
-        farthest, slack = max(farthest, int(np.float64(size).view(np.int64))), slack + error
+        farthest, slack = max(farthest, rank(size, 0)), slack + error
     out[layout.COUNT], out[layout.WINS], out[layout.LOSSES] = count, wins, losses
     out[layout.ZEROS], out[layout.TOTAL], out[layout.SQUARES] = zeros, total, squares
-    out[layout.CUBES], out[layout.FARTHEST] = cubes, np.int64(farthest).view(np.float64)
+    out[layout.CUBES], out[layout.FARTHEST] = cubes, of_rank(farthest)
     out[layout.ERRORS], out[layout.EDGE] = slack * scale, rope > 0
 
 

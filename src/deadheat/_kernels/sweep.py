@@ -1,5 +1,8 @@
 """Run many rows over shared blocks of weights. See `_vectorized.sweep` for the contracts."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
 from .._base.aliases import Array
 from .._lanes import WIDTH
 from .._lanes.primitives import Lanes, store
@@ -7,6 +10,8 @@ from .._lanes.tallies import DRAWN, SHARES, SIGN, STOPPED, Job, Parts, Weights, 
 from .._lanes.variates import fill
 from .compiler import helper, kernel, routine
 from .simd import count_flags, to_flags
+
+_S = TypeVar("_S")
 
 
 @routine
@@ -40,7 +45,7 @@ def _add_shares(counts: Array, better: int, equivalent: int, worse: int) -> None
 
 
 @helper
-def count(masses: tuple[Lanes, Lanes, Lanes], rule: int, width: int, counts: Array) -> None:
+def _count(masses: tuple[Lanes, Lanes, Lanes], rule: int, width: int, counts: Array) -> None:
     """Add the first `width` of a group's draws to a tally's shares."""
     b, e, w = winners(masses[0], masses[1], masses[2], rule)
     valid = (1 << (width if width < WIDTH else WIDTH)) - 1
@@ -48,7 +53,7 @@ def count(masses: tuple[Lanes, Lanes, Lanes], rule: int, width: int, counts: Arr
 
 
 @helper
-def is_settled(counts: Array, symmetric: bool, look: Array) -> bool:
+def _is_settled(counts: Array, symmetric: bool, look: Array) -> bool:
     """Say whether a tally's leading part is outside the bounds of this look."""
     side = (counts[0] + counts[2]) // 2 if symmetric else max(counts[0], counts[2])
     top = max(side, counts[1])
@@ -56,12 +61,21 @@ def is_settled(counts: Array, symmetric: bool, look: Array) -> bool:
 
 
 @helper
-def tally(
-    parts: Parts, weights: Weights, plans: Array, job: Job, block: Array, tallies: Array
+def tally_from(
+    weights: Callable[[_S, int, int], tuple[Array, Array]],
+    source: _S,
+    parts: Parts,
+    paired: bool,
+    plans: Array,
+    job: Job,
+    tallies: Array,
 ) -> None:
-    """Add the job's draws to the tallies of the rows that have not stopped."""
+    """Add the job's draws to the tallies of the rows that have not stopped.
+
+    `weights(source, first, groups)` returns a block of at most so many groups, and the block whose
+    last side goes with it. If that one has a single group, it is scratch for them all.
+    """
     start, stop, rule, looks, active = job
-    paired, last = len(weights[0]) == 1, block.shape[1] - 1
     remaining = 0
     for row in range(len(plans)):
         active[remaining] = row
@@ -70,23 +84,40 @@ def tally(
     while start < stop and remaining:
         while looks[look, 0] <= start:
             look += 1
-        width = min(len(block) * WIDTH, min(stop, looks[look, 0]) - start)
-        groups = (width + WIDTH - 1) // WIDTH
-        _draw(weights, start, block[:groups])
+        wanted = min(stop, looks[look, 0]) - start
+        block, other = weights(source, start, (wanted + WIDTH - 1) // WIDTH)
+        width, last = min(len(block) * WIDTH, wanted), other.shape[1] - 1
         start += width
         kept = 0
         for row in active[:remaining]:
             plan, counts = plans[row], tallies[row]
-            for group in range(groups):
-                masses = parts(block[group, 0], block[group, last], plan, paired)
-                count(masses, rule, width - group * WIDTH, counts)
+            for group in range(len(block)):
+                masses = parts(
+                    block[group, 0], other[min(group, len(other) - 1), last], plan, paired
+                )
+                _count(masses, rule, width - group * WIDTH, counts)
             counts[DRAWN] += width
-            if start == looks[look, 0] and is_settled(counts, plan[SIGN] == 0, looks[look]):
+            if start == looks[look, 0] and _is_settled(counts, plan[SIGN] == 0, looks[look]):
                 counts[STOPPED] = 1
             else:
                 active[kept] = row
                 kept += 1
         remaining = kept
+
+
+@helper
+def _fresh(source: tuple[Weights, Array], first: int, groups: int) -> tuple[Array, Array]:
+    block = source[1][:groups]
+    _draw(source[0], first, block)
+    return block, block
+
+
+@helper
+def tally(
+    parts: Parts, weights: Weights, plans: Array, job: Job, block: Array, tallies: Array
+) -> None:
+    """Run `tally_from` on weights that are drawn into `block` as they are needed."""
+    tally_from(_fresh, (weights, block), parts, len(weights[0]) == 1, plans, job, tallies)
 
 
 @helper

@@ -1,14 +1,14 @@
-"""One test's scratch arrays, cut from a caller's flat array, and a sort that uses them."""
+"""A caller's flat array as the memory of one test, and the checks of that test's arguments."""
 
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from numba.core import types
 
 from .._base.aliases import Array
 from .._inputs import options
-from .._lanes import WIDTH, series
+from .._lanes import WIDTH
 from .._lanes.cumulants import TILE, TILE_ROWS
-from .._lanes.staircase import CORNERS
 from .compiler import helper, routine
 from .simd import exchange
 
@@ -25,66 +25,77 @@ LOOKS = 40
 _KEPT_BYTES = 2**24
 _GROUPS = -(-options.DRAWS // WIDTH)
 _COUNTED = 100  # Up to here, counting each key's place in SIMD beats merging.
+_LINE = 8  # floats in a cache line
+_NO_WORKSPACE = "work is no workspace. Pass what workspace() returns, or one row of it."
 
 
 class Space(NamedTuple):
-    """The parts of a workspace. Only the first four and the last outlast a call."""
+    """The parts of a workspace."""
 
     header: Array
     key: Array
     looks: Array
-    log_factorials: Array
-    cases: Array
-    answers: Array
-    lanes: Array
-    """The block in which cases are settled."""
-    tile: Array
-    counts: Array
-    floats: Array
-    """Ten rows as long as the longest input, and a little more."""
-    plan: Array
-    block: Array
-    """Two blocks of weights, or of scratch."""
-    kept: Array
-    """The first groups' blocks of unit weights, as they are needed."""
+    ones: Array
+    """The shapes of the weights."""
+    x: Array
+    y: Array
+    scratch: Array
+    """Each test takes its own arrays from this, by `carve`."""
+    blocks: Array
+    """`[group, side, row, lane]`: the first groups' weights as they are needed, and one spare."""
 
 
 @helper
-def ends(n: int) -> tuple[int, ...]:
-    """Return where each part of a workspace for `n` observations ends."""
-    key = HEADER + 2
-    looks = key + 3 * LOOKS
-    logs = looks + n + 2
-    small = logs + (series.COLUMNS + 4) * (WIDTH + 4) // 2
-    tile = small + TILE_ROWS * TILE
-    floats = tile + 16 + 10 * (n + 4)
-    plan = (floats + CORNERS + n + 4 + 7) // 8 * 8  # The blocks start on a cache line.
-    block, group = plan + WIDTH * (n + 12), WIDTH // 2 * (n + 2)
-    kept = block + group * min(_GROUPS, _KEPT_BYTES // (8 * group))
-    return HEADER, key, looks, logs, small, tile, tile + 16, floats, plan, block, kept
+def carve(memory: Array, size: int) -> tuple[Array, Array]:
+    """Return the first `size` floats, and what is left from the next cache line on."""
+    return memory[:size], memory[(size + _LINE - 1) // _LINE * _LINE :]
 
 
-@routine
-def cut(work: Array) -> Space:
-    """Return the parts of a workspace."""
-    n = int(work[SIZE])
-    a, b, c, d, e, f, g, h, i, j, k = ends(n)
-    small, answers, lanes = work[d:e].view(np.float32), 3 * series.COLUMNS, 3 * series.COLUMNS + 12
-    return Space(
-        work[:a],
-        work[a:b].view(np.uint32),
-        work[b:c].view(np.int64).reshape(LOOKS, 3),
-        work[c:d],
-        small[:answers].reshape(3, series.COLUMNS),
-        small[answers:lanes].reshape(3, 4),
-        small[lanes : lanes + series.COLUMNS * WIDTH].reshape(series.COLUMNS, WIDTH),
-        work[e:f].reshape(TILE_ROWS, TILE),
-        work[f:g].view(np.int64),
-        work[g:h].reshape(10, (h - g) // 10),
-        work[h:i].view(np.int32),
-        work[i:j].view(np.float32).reshape(2, n + 12, WIDTH),
-        work[j:k].view(np.float32).reshape((k - j) // (WIDTH // 2 * (n + 2)), n + 2, WIDTH),
-    )
+@helper
+def _sizes(n: int) -> tuple[int, int, int, int]:
+    """Return the floats of a row of scores, of the scratch and of a block, and count the blocks."""
+    row, block = (n + _LINE - 1) // _LINE * _LINE, WIDTH // 2 * (n + 2)
+    scratch = 12 * (row + 64) + TILE_ROWS * TILE + block
+    return row, scratch, block, 1 + min(_GROUPS, _KEPT_BYTES // (8 * block))
+
+
+@helper
+def length(n: int) -> int:
+    """Return the floats of a workspace for `n` observations."""
+    row, scratch, block, blocks = _sizes(n)
+    return HEADER + _LINE + 3 * LOOKS + 3 * row + scratch + block * blocks
+
+
+@helper
+def cut(work: Array, n: int) -> Space:
+    """Return the parts of a workspace, for a test of `n` observations."""
+    most = int(work[SIZE])
+    _, scratch_size, _, count = _sizes(most)
+    header, rest = carve(work, HEADER)
+    key, rest = carve(rest, 2)
+    looks, rest = carve(rest, 3 * LOOKS)
+    ones, rest = carve(rest, most)
+    x, rest = carve(rest, most)
+    y, rest = carve(rest, most)
+    scratch, rest = carve(rest, scratch_size)
+    blocks = rest.view(np.float32).reshape(count, 1, most + 2, WIDTH)
+    steps = looks.view(np.int64).reshape(LOOKS, 3)
+    return Space(header, key.view(np.uint32), steps, ones, x[:n], y[:n], scratch, blocks)
+
+
+def check_types(x: Any, y: Any, rope: Any, work: Any) -> None:
+    """Refuse the Numba types that no test can be compiled for."""
+    real = types.Integer, types.Float, types.Boolean
+    for name, kind in ("x", x), ("y", y):
+        if getattr(kind, "ndim", 1) != 1 or not isinstance(getattr(kind, "dtype", None), real):
+            raise ValueError(
+                f"{name} must be one row of real numbers, not Numba's {kind}. "
+                "Pass a one-dimensional NumPy array, such as a Series' to_numpy()."
+            )
+    if not isinstance(rope, real):
+        raise ValueError(f"rope must be one real number, not Numba's {rope}.")
+    if work != types.float64[::1]:
+        raise ValueError(_NO_WORKSPACE)
 
 
 @helper
@@ -96,13 +107,13 @@ def release(work: Array, result: _T) -> _T:
 
 @helper
 def take(x: Any, y: Any, rope: float, work: Array, least: int) -> int:
-    """Check a call's arguments, wait for the workspace, and copy `x` and `y` to its first floats.
+    """Check a call's arguments, wait for the workspace, and copy `x` and `y` into it.
 
     Return their length. The caller must `release` the workspace.
     """
-    if len(work) < HEADER or work[MARK] != MARKED or len(work) != ends(int(work[SIZE]))[-1]:
-        raise ValueError("work is no workspace. Pass what workspace() returns, or one row of it.")
-    n, first = len(x), ends(int(work[SIZE]))[6]
+    if len(work) < HEADER or work[MARK] != MARKED or len(work) != length(int(work[SIZE])):
+        raise ValueError(_NO_WORKSPACE)
+    n = len(x)
     if len(y) != n:
         raise ValueError("x and y have unequal lengths, but they are paired one to one.")
     if n > work[SIZE]:
@@ -113,10 +124,10 @@ def take(x: Any, y: Any, rope: float, work: Array, least: int) -> int:
         raise ValueError("rope must be finite and not negative.")
     while exchange(work[:HEADER].view(np.int64), BUSY, 1):
         pass
-    second, usable = first + int(work[SIZE]) + 4, True
+    space, usable = cut(work, n), True
     for i in range(n):
-        work[first + i], work[second + i] = x[i], y[i]
-        usable &= (abs(work[first + i]) < 1e100) & (abs(work[second + i]) < 1e100)
+        space.x[i], space.y[i] = x[i], y[i]
+        usable &= (abs(space.x[i]) < 1e100) & (abs(space.y[i]) < 1e100)
     if not usable:
         release(work, 0)
         raise ValueError("A score is NaN, infinite or beyond 1e100. Leave it out, or rescale.")

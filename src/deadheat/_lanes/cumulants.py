@@ -173,16 +173,6 @@ def write_unpaired(
     write(cases[2], at, data, weight, a + constant, 0.0, size)
 
 
-def write_linear(case: Array, at: int, sums: Sums, mean: Value, n: Value) -> None:
-    """Write the contest of a weighted mean, from its `terms` summed over weights of total `n`."""
-    squares, third, fourth, fifth = finish(sums, 0.0, n)
-    variance = squares * n / (n + 1)
-    unit = 1 / (variance**0.5 + 1e-24)
-    case[at + series.MEAN], case[at + series.VARIANCE] = mean * n * unit, 1.0
-    case[at + series.THIRD], case[at + series.FOURTH] = third * unit**3, fourth * unit**4
-    case[at + series.FIFTH], case[at + series.CURVED] = fifth * unit**5, 1 / n
-
-
 def step(total: float, n: int) -> float:
     """Return a power of 2 in which `n` values of this total size sum within 32 bits."""
     return 2.0 ** (math.frexp(total + n)[1] - 29)
@@ -194,6 +184,12 @@ def _untied(squares: Value, cubes: Value, n: Value, strength: float) -> tuple[Va
     untied = 1 - (squares + n) / (total * (total + 1))
     variance = 4 * abs(cubes / (n * n * n) - tied * tied) / n + 2 * tied * (1 - tied) / (n * n)
     return untied, variance**0.5 / untied
+
+
+def mean_tau(counts: Value, n: Value, strength: float, place: int) -> Value:
+    """Return the posterior mean of τ. See `Ranked`."""
+    pairs = (n + strength) * (n + strength + 1)
+    return (counts[0] + place * (pairs - n * (n + 1))) / pairs
 
 
 def ceiling(counts: Value, n: Value, strength: float) -> tuple[Value, Value]:

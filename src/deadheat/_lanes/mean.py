@@ -5,14 +5,9 @@ from the observed mean, in a unit that keeps them within 1. The first term takes
 weight, and the others its prefix sums.
 """
 
-from typing import Any, TypeAlias
-
 from .._base.aliases import Array
 from .primitives import Lanes, load
 from .variates import ORIGIN, PRIOR, SUBTOTAL
-
-Terms: TypeAlias = tuple[Array, Array, Array]
-"""The values, the sizes and the gamma shapes, each as `[row, term]`. Padding has the shape 0."""
 
 # The header, after `tallies.SIGN`.
 COUNT = 1
@@ -20,16 +15,6 @@ ABOVE = 2  # the rope's upper edge
 BELOW = 3
 SPLIT = 4  # 1 if the rope is 0
 TERMS = 5
-
-ROUNDS = 100
-TOLERANCE = 1e-20
-"""The search for a saddle point ends at this squared step, in standard deviations."""
-
-
-def widening(df: Any) -> Any:
-    """Return Student's 97.5% point over the normal's, by its series, and more for tiny samples."""
-    t = 1 / df
-    return (1 + t * (1.2104 + t * (1.4401 + t * (1.3040 + t * 0.8113)))) * (1 + 2 * t * t)
 
 
 def margins(block: Array, _: Array, plan: Array, paired: bool) -> tuple[Lanes, Lanes, Lanes]:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from .._base.aliases import Array
 
 Lanes: TypeAlias = NDArray[Any]
-"""One float32, uint32 or boolean a lane."""
+"""One float, uint32 or boolean a lane."""
 
 
 def load(block: Array, position: int) -> Lanes:

@@ -1,7 +1,9 @@
 """How the three parts of each draw are counted."""
 
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import Any, TypeAlias
+
+import numpy as np
 
 from .._base.aliases import Array
 from .primitives import Lanes, select
@@ -45,3 +47,16 @@ def winners(
     top = select(better > worse, better, worse)
     top = select(top > equivalent, top, equivalent)
     return better >= top, equivalent >= top, worse >= top
+
+
+def frequencies(tally: Any, sign: Any) -> tuple[Any, Any, Any]:
+    """Turn a tally into probabilities. A row that mirrors itself gets even sides."""
+    better, equivalent, worse, total = tally[0], tally[1], tally[2], SHARES * tally[DRAWN]
+    moved = (worse - better) * (1 - sign) / 2
+    return (better + moved) / total, equivalent / total, (worse - moved) / total
+
+
+def standard_error(top: Any, draws: Any) -> Any:
+    """Return the binomial error of a row's largest probability, smoothed so that it is never 0."""
+    p = (top * draws + 1) / (draws + 2)
+    return np.sqrt(p * (1 - p) / draws)

@@ -17,3 +17,9 @@ def unsettled(top: Any, error: Any, threshold: float, slack: float) -> Any:
     room = error * (1 + 2 * (error >= CLEAR))
     rough = (error >= ACCURATE) & (room >= abs(top - threshold) + slack)
     return rough | ((threshold > FAR_TAIL) & (top > FAR_TAIL - ACCURATE))
+
+
+def normalised(better: Any, equivalent: Any, worse: Any) -> tuple[Any, Any, Any]:
+    """Make a series' three probabilities sum to 1, alike for a row and its mirror image."""
+    total = (better + worse) + equivalent
+    return better / total, equivalent / total, worse / total

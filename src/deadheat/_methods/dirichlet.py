@@ -4,6 +4,8 @@ import numpy as np
 
 from .._base.aliases import Array
 from .._engine.blocks import spans
+from .._lanes import signs
+from .._lanes.signs import outweighs
 
 _NODES = 96
 
@@ -30,17 +32,9 @@ def _quadrature(shapes: Array) -> Array:
     return result
 
 
-def _exceeds(a: Array, b: Array) -> Array:
-    """Return `P(Gamma(a) > Gamma(b))`, with a shape of 0 as the constant 0 and a tie split."""
-    from scipy import special
-
-    p = special.betainc(np.where(b > 0, b, 1), np.where(a > 0, a, 1), 0.5)
-    return np.where(a == b, 0.5, np.where((a > 0) & (b > 0), p, a > 0))
-
-
 def _two_sides(shapes: Array) -> Array:
     better, worse = shapes[:, 0], shapes[:, 2]
-    return np.column_stack([_exceeds(better, worse), 0 * better, _exceeds(worse, better)])
+    return np.column_stack([outweighs(better, worse), 0 * better, outweighs(worse, better)])
 
 
 def largest(shapes: Array, split: Array) -> Array:
@@ -60,12 +54,10 @@ def majority(shapes: Array, split: Array) -> Array:
     """Return the probability that each part exceeds ½."""
     sides = _two_sides(shapes) * (shapes[:, [0]] + shapes[:, [2]] > 0)
     return np.where(
-        split[:, None], sides, _exceeds(shapes, shapes[:, [1, 0, 1]] + shapes[:, [2, 2, 0]])
+        split[:, None], sides, outweighs(shapes, shapes[:, [1, 0, 1]] + shapes[:, [2, 2, 0]])
     )
 
 
 def shift(shapes: Array, split: Array) -> Array:
     """Return the probability that each side exceeds ½, and between them that neither does."""
-    ties = np.where(split, 0, shapes[:, 1])[:, None]
-    better, worse = _exceeds(shapes[:, ::2], ties + shapes[:, ::-2]).T
-    return np.column_stack([better, np.maximum(1 - (better + worse), 0) * ~split, worse])
+    return np.column_stack(signs.shift(shapes[:, 0], shapes[:, 1], shapes[:, 2], ~split))

@@ -119,9 +119,8 @@ class Concordance(Expanding):
 
     def mean(self, counts: Array, sizes: Array) -> Array:
         """Return the posterior mean of τ, from the counts that `expand` gives."""
-        total = sizes + self.settings.strength
-        pairs = total * (total + 1)
-        result: Array = (counts[:, 0] + self.settings.place * (pairs - sizes * (sizes + 1))) / pairs
+        settings = self.settings
+        result: Array = cumulants.mean_tau(counts.T, sizes, settings.strength, settings.place)
         return result
 
     def _stretch(self, extra: Array, sizes: Array) -> tuple[Array | float, Array | float]:

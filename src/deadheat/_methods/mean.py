@@ -12,23 +12,22 @@ from .._base.aliases import Array
 from .._engine import costs
 from .._engine.blocks import chunks, spans
 from .._engine.costs import Cost
-from .._engine.execution import Execution
-from .._engine.expansion import Expanding
+from .._engine.execution import Execution, is_compiled
 from .._engine.sampling import Sampling
-from .._engine.sweep import Group
+from .._engine.sweep import Group, Sweep
+from .._engine.threads import Work, run
 from .._inputs import options
 from .._inputs.batch import Rows
 from .._inputs.scores import PairedScores, UnpairedScores
-from .._lanes import cumulants, series
+from .._lanes import inversion
 from .._lanes import mean as layout
 from .._lanes.tallies import SIGN, Weights
+from .._lanes.verdicts import opposed
 from . import terms
-from .verdicts import EQUIVALENT
 
-_FARTHEST = 40.0  # normal scores
-_GRID = 2.0**-20
-"""Scores are rounded to this, so that the order of a sum does not show in them."""
 _SEARCH_ROUNDS = 60
+_SEARCH_MISS = 1e-3
+"""The search for an interval's end stops this near to its normal score."""
 
 
 class Posterior(NamedTuple):
@@ -42,53 +41,47 @@ class Posterior(NamedTuple):
 
     @classmethod
     def of(cls, seen: terms.Observed, strength: float, place: int) -> "Posterior":
-        """Put the prior's two halves before the data. Without a prior, widen nothing either.
-
-        In the middle place the halves lie on both sides of the mean, as far out as any value; at
-        the ends of the range if all tie. In the other places both lie at one end.
-        """
+        """Put the prior's two halves before the data. Without a prior, widen nothing either."""
         peak = np.maximum(np.abs(seen.values).max(axis=1), np.abs(seen.ends).max(axis=1))
         unit = np.ldexp(1.0, np.frexp(peak)[1])[:, None]
-        values, ends, weights = seen.values / unit, seen.ends / unit, seen.sizes * seen.shapes
+        values, weights = seen.values / unit, seen.sizes * seen.shapes
         mean = (values * weights).sum(axis=1, keepdims=True) / weights.sum(axis=1, keepdims=True)
-        values, ends, tied = (values - mean) * ~seen.tied[:, None], ends - mean, seen.tied[:, None]
-        reach = np.abs(values).max(axis=1, keepdims=True)
-        stretch = layout.widening(np.maximum(seen.df, 1))[:, None] if strength else 1.0
-        halves = np.where(tied, ends, (reach * [-1, 1]).clip(ends[:, :1], ends[:, 1:]) * stretch)
-        if place:
-            halves = place * np.maximum(place * ends, place * halves)[:, [max(place, 0)] * 2]
-        values = np.hstack([halves * bool(strength), values * stretch])
+        values, (least, most) = (values - mean) * ~seen.tied[:, None], (seen.ends / unit - mean).T
+        stretch = inversion.widening(seen.df) if strength else np.ones(len(values))
+        halves = inversion.halves((least, most), np.abs(values).max(axis=1), stretch, place)
+        values = np.column_stack([*np.multiply(halves, strength > 0), values * stretch[:, None]])
         width = np.abs(values).max(axis=1, keepdims=True)
-        width[width == 0] = 2.0**-60
-        ones = np.ones(halves.shape)
+        width[width == 0] = inversion.LEAST_WIDTH
+        ones = np.ones((len(values), 2))
         sizes, shapes = np.hstack([ones, seen.sizes]), np.hstack([ones * strength / 2, seen.shapes])
         return cls(values / width, sizes, shapes, (mean * unit)[:, 0], (width * unit)[:, 0])
 
-    def edges(self, at: Array, farthest: float = 2.0) -> Array:
-        """Put a difference for each row in its own unit. No mean lies beyond 1 there."""
+    def edges(self, at: Array) -> Array:
+        """Put a difference for each row in its own unit."""
         with np.errstate(over="ignore"):
-            edges: Array = ((at - self.centre) / self.unit).clip(-farthest, farthest)
+            edges: Array = inversion.edge(at, self.centre, self.unit)
         return edges
 
-    def scores(self, backend: ModuleType, edges: Array) -> tuple[Array, Array]:
-        """Return the normal score of each mean's chance to exceed its edge, and the kurtosis there.
+    def chances(self, backend: ModuleType, *edges: Array) -> Array:
+        """Return `[edge, row]`: each mean's chance to exceed its edges."""
+        out = np.empty((len(self.values), len(edges)))
+        room = self.values.shape[1] + int(np.einsum("rt->r", self.shapes[:, 2:]).max()) + 4
+        scratch = np.empty(room), np.empty((2, inversion.NODES))
+        backend.chances(self[:3], np.column_stack(edges), scratch, out)
+        return out.T
 
-        This is Barndorff-Nielsen's form of the saddle-point approximation.
-        """
-        out = np.empty((len(edges), 5))
-        backend.saddles(self[:3], np.ascontiguousarray(edges), out)
-        s, logs, second, third, fourth = out.T
-        root = np.sign(s) * np.sqrt(np.clip(-2 * logs, 0, 1e300))
-        with np.errstate(divide="ignore", invalid="ignore"):
-            skewed = np.log(s * np.sqrt(second) / root) / root
-        score = -root - np.where(np.abs(root) < 0.01, third / second**1.5 / 6, skewed)
-        return np.round(score.clip(-_FARTHEST, _FARTHEST) / _GRID) * _GRID, fourth / second**2
+    def probabilities(self, backend: ModuleType, ropes: Array) -> Array:
+        """Return `[row, part]`: each mean's chances to lie above, in and below its rope."""
+        above, not_below = self.chances(backend, self.edges(ropes), self.edges(-ropes))
+        return np.column_stack(inversion.parts(above, not_below))
 
     def exceeded(self, backend: ModuleType, score: float) -> Array:
         """Return the differences that the means exceed with the chance `Φ(score)`.
 
         The score is nearly linear in the edge, so secants find it in a few steps.
         """
+        from scipy.special import ndtri
+
         weights = self.sizes * self.shapes
         total = weights.sum(axis=1)
         last = (weights * self.values).sum(axis=1) / total
@@ -100,15 +93,15 @@ class Posterior(NamedTuple):
         rows = np.arange(len(sd))
         for _ in range(_SEARCH_ROUNDS):
             some = self if len(rows) == len(sd) else Posterior(*(part[rows] for part in self))
-            miss = some.scores(backend, edge[rows])[0] - score
-            rows, miss = rows[np.abs(miss) > 1e-3], miss[np.abs(miss) > 1e-3]
+            miss = ndtri(some.chances(backend, edge[rows])[0]) - score
+            rows, miss = rows[np.abs(miss) > _SEARCH_MISS], miss[np.abs(miss) > _SEARCH_MISS]
             if not len(rows):
                 break
             now = edge[rows]
             low[rows], high[rows] = np.where(miss > 0, (now, high[rows]), (low[rows], now))
             with np.errstate(divide="ignore", invalid="ignore"):
                 step = now - miss * (now - last[rows]) / (miss - last_miss[rows])
-            inside = (low[rows] < step) & (step < high[rows]) & (np.abs(miss) < _FARTHEST / 2)
+            inside = (low[rows] < step) & (step < high[rows])
             edge[rows] = np.where(inside, step, (low[rows] + high[rows]) / 2)
             last[rows], last_miss[rows] = now, miss
         found: Array = self.centre + self.unit * edge
@@ -133,7 +126,7 @@ def _oriented(posterior: Posterior) -> tuple[Posterior, Array]:
 
 
 @dataclass(frozen=True)
-class Means(Expanding):
+class Means(Sweep):
     """A sweep whose samples are the mean difference."""
 
     scores: PairedScores | UnpairedScores
@@ -145,11 +138,6 @@ class Means(Expanding):
     _NUMBA: ClassVar[Cost] = costs.MEAN_NUMBA
     _NUMPY: ClassVar[Cost] = costs.MEAN_NUMPY
     _SAMPLE_SHAPE: ClassVar[tuple[int, ...]] = ()
-    _SERIES_COST: ClassVar[tuple[float, float]] = costs.MEAN_SERIES
-
-    @property
-    def _series(self) -> str:
-        return "series.settle_cases"
 
     def observed(self, rows: Rows) -> terms.Observed:
         """Return the terms of these rows."""
@@ -157,20 +145,20 @@ class Means(Expanding):
             return terms.unpaired(self.scores, rows)
         return terms.paired(self.scores, rows, self.groups, self.bounds)
 
-    def _cases(self, backend: ModuleType, rows: Rows, cases: Array, extra: Array) -> None:
-        seen, ropes = self.observed(rows), self.scores.ropes(rows)[:, 0]
-        for place, case in enumerate(cases.transpose(1, 2, 0), -1):
-            posterior = Posterior.of(seen, self.settings.strength, place)
-            values, sizes, shapes = posterior[:3]
-            for at, sign in (series.BETTER, 1), (series.WORSE, -1):
-                excess = sign * sizes * (values - posterior.edges(sign * ropes, 1e6)[:, None])
-                n = shapes.sum(axis=1)
-                mean = (shapes * excess).sum(axis=1) / n
-                sums = (
-                    (shapes * each).sum(1) for each in cumulants.terms(excess - mean[:, None], 0)
-                )
-                cumulants.write_linear(case, at, tuple(sums), mean, n)
-            case[series.SPLIT] = ropes == 0
+    def _posterior(self, backend: ModuleType, rows: Rows, place: int) -> Posterior:
+        """Return the posterior of these rows. A kernel needs them neither sorted nor merged."""
+        scores, strength = self.scores, self.settings.strength
+        if not (is_compiled(backend) and isinstance(scores, PairedScores) and self.groups is None):
+            return Posterior.of(self.observed(rows), strength, place)
+        count = scores.batch.count(rows)
+        found = Posterior(*np.empty((3, count, 2 + scores.width)), *np.empty((2, count)))
+        ends = (np.nan, np.nan) if self.bounds is None else terms.given_ends(scores, self.bounds)
+        differences, spanned = (
+            tuple(np.require(table, None, ["C", "W"]) for table in pair)
+            for pair in (scores.differences(rows, at_edge=False), terms.spanned(scores, rows))
+        )
+        backend.centre(differences, spanned, ends, (strength, place), tuple(found))
+        return found
 
     def _weights(self, group: Group) -> Weights:
         keys, strength, shapes, lengths = super()._weights(group)
@@ -200,16 +188,43 @@ class Means(Expanding):
         means: Array = centre + unit * (parts[..., 0] + group.plans[:, [layout.ABOVE]])
         return means / self.scores.scale
 
-    def _each(self, rows: Array | None, job: Callable[[ModuleType, Rows], Array]) -> Array:
-        """Run `job` on chunks of these rows, or of all, and join what it gives."""
+    def _each(
+        self, rows: Array | None, edges: int, job: Callable[[ModuleType, Rows], Array]
+    ) -> Array:
+        """Return the three columns of `job` for these rows, or all. It tries so many `edges`."""
         count, width = self.scores.batch.size if rows is None else len(rows), self.scores.width
-        parts = spans(count, costs.NUMPY_VALUES // width)
+        execution, out = self.settings.execution, np.empty((count, 3))
+        compiled, plain = (cost * edges * count * (width + 16) for cost in costs.INVERSION_SECONDS)
 
-        def every(backend: ModuleType) -> Array:
-            return np.concatenate([job(backend, c if rows is None else rows[c]) for c in parts])
+        def task(backend: ModuleType, part: slice) -> Work:
+            out[part] = job(backend, part if rows is None else rows[part])
+            yield
 
-        seconds = 2 * costs.SADDLE_SECONDS * count * width
-        return self.settings.execution.on_backend("mean.saddles", seconds, every)
+        def every(backend: ModuleType) -> None:
+            parts = spans(count, costs.NUMPY_VALUES // width)
+            threads = execution.threads(compiled) if is_compiled(backend) else 1
+            run((task(backend, part) for part in parts), min(threads, len(parts)))
+
+        execution.on_backend("mean.chances", plain, every)
+        return out
+
+    def exactly(self, rows: Array | None, place: int = 0) -> Array:
+        """Return the three probabilities of these rows, or of all."""
+
+        def job(backend: ModuleType, rows: Rows) -> Array:
+            ropes = self.scores.ropes(rows)[:, 0]
+            return self._posterior(backend, rows, place).probabilities(backend, ropes)
+
+        return self._each(rows, 2, job)
+
+    def answer(
+        self, rows: Array | None, place: int, answers: Array | None, stop_at: float | None
+    ) -> tuple[Array, Array, Array]:
+        """Return the exact probabilities, unless the caller asked for draws."""
+        if self.settings.method == "sample":
+            return super().answer(rows, place, None, stop_at)
+        p = self.exactly(rows, place)
+        return p, np.zeros(len(p), np.int64), np.zeros(len(p))
 
     def of_terms(self, function: Callable[[terms.Observed], Array]) -> Array:
         """Return a function of the terms, for every row."""
@@ -217,30 +232,19 @@ class Means(Expanding):
 
     def intervals(self, level: float) -> Array:
         """Return each row's observed mean, and the ends of its central interval."""
-        score, settings = NormalDist().inv_cdf(0.5 + level / 2), self.settings
+        score = NormalDist().inv_cdf(0.5 + level / 2)
 
         def job(backend: ModuleType, rows: Rows) -> Array:
-            seen = self.observed(rows)
-            posterior = Posterior.of(seen, settings.strength, settings.place)
-            ends = np.array([posterior.exceeded(backend, each) for each in (score, -score)])
-            ends = ends if self.bounds is None else ends.clip(*seen.ends.T)
+            posterior = self._posterior(backend, rows, self.settings.place)
+            with np.errstate(over="ignore"):
+                ends = [posterior.exceeded(backend, each) for each in (score, -score)]
             return np.column_stack([posterior.centre, *ends])
 
+        found = self._each(None, 8, job)
+        if self.bounds is not None and isinstance(self.scores, PairedScores):
+            found[:, 1:] = found[:, 1:].clip(*terms.given_ends(self.scores, self.bounds))
         with np.errstate(over="ignore"):
-            return self._each(None, job) / self.scores.scale
-
-    def beyond_rope(self, rows: Array | None) -> Array:
-        """Return `[row, side]`: the normal scores of the mean's being above and below the rope."""
-
-        def job(backend: ModuleType, rows: Rows) -> Array:
-            posterior = Posterior.of(self.observed(rows), self.settings.strength, 0)
-            ropes = self.scores.ropes(rows)[:, 0]
-            above, below = (
-                posterior.scores(backend, posterior.edges(r))[0] for r in (ropes, -ropes)
-            )
-            return np.column_stack([above, -below])
-
-        return self._each(rows, job)
+            return found / self.scores.scale
 
 
 def of_any(
@@ -265,10 +269,9 @@ def contradicted(
     `side` is where the observed mean lies. "Surely" is by the plain Bayesian bootstrap, which is
     the readier to withhold a verdict.
     """
-    suspects: Array = (side * (EQUIVALENT - side - codes)).nonzero()[0]
+    suspects: Array = opposed(codes, side).nonzero()[0]
     if not len(suspects):
         return suspects
-    found = of_any(scores, execution, 0.0).beyond_rope(rows[suspects])
-    own = np.where(side[suspects] > 0, found[:, 0], found[:, 1])
-    sure: Array = rows[suspects[own > NormalDist().inv_cdf(threshold)]]
+    p = of_any(scores, execution, 0.0).exactly(rows[suspects])
+    sure: Array = rows[suspects[np.where(side[suspects] > 0, p[:, 0], p[:, 2]) > threshold]]
     return sure

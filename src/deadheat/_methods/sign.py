@@ -5,6 +5,7 @@ import numpy as np
 from .._base.aliases import Array
 from .._engine.execution import Execution
 from .._inputs.scores import PairedScores
+from .._lanes import signs
 from . import dirichlet, summary
 
 _TABLED = 8
@@ -18,7 +19,8 @@ def count(scores: PairedScores, execution: Execution) -> Array:
 
 def shapes(counts: Array, strength: float, place: int) -> tuple[Array, Array]:
     """Return the Dirichlet's shapes, and which rows split their ties between the sides."""
-    return counts[:, :3] + strength * (np.arange(3) == 1 - place), counts[:, 3] == 1
+    wins, ties, losses, split = counts.T
+    return np.column_stack(signs.shapes(wins, ties, losses, strength, place)), split == 1
 
 
 def distinct(counts: Array) -> tuple[Array, Array]:

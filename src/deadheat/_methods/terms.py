@@ -8,6 +8,7 @@ from .._base.aliases import Array
 from .._engine import costs
 from .._inputs.batch import Rows
 from .._inputs.scores import PairedScores, UnpairedScores
+from .._lanes.inversion import span
 
 
 class Observed(NamedTuple):
@@ -32,28 +33,30 @@ class Observed(NamedTuple):
         return counts
 
 
-def _span(low: Array, high: Array, count: int) -> Array:
-    """Return the ends of a difference between scores in this range.
-
-    Scores that never vary could still be 0, or 1 if they are 0, so that no failure seen is not
-    taken for none possible.
-    """
-    span = np.where(high > low, high - low, np.where(high == 0, 1, np.abs(high)))
-    return np.outer(np.broadcast_to(span, count), [-1, 1])
-
-
-def _ends(scores: PairedScores, rows: Rows, z: Array, bounds: tuple[float, float] | None) -> Array:
-    if bounds is not None:
-        low, high = (end * scores.scale for end in bounds)
-        if scores.y is None:
-            return np.tile((low, high) if scores.greater_is_better else (-high, -low), (len(z), 1))
-        return np.tile((low - high, high - low), (len(z), 1))
+def given_ends(scores: PairedScores, bounds: tuple[float, float]) -> tuple[float, float]:
+    """Return the least and the greatest difference that these bounds on the scores allow."""
+    low, high = (end * scores.scale for end in bounds)
     if scores.y is None:
-        peak = np.fmax.reduce(np.abs(z), axis=1)
-        return _span(0 * peak, peak, len(z))
-    x, y = scores.floats(scores.x, rows), scores.floats(scores.y, rows)
+        return (low, high) if scores.greater_is_better else (-high, -low)
+    return low - high, high - low
+
+
+def spanned(scores: PairedScores, rows: Rows) -> tuple[Array, Array]:
+    """Return two tables whose rows span the range of the scores, if no bounds are given."""
+    x = scores.floats(scores.x, rows)
+    if scores.y is None:
+        return np.abs(x), np.zeros((1, scores.width))
+    return x, scores.floats(scores.y, rows)
+
+
+def _ends(scores: PairedScores, rows: Rows, bounds: tuple[float, float] | None) -> Array:
+    count = scores.batch.count(rows)
+    if bounds is not None:
+        return np.tile(given_ends(scores, bounds), (count, 1))
+    x, y = spanned(scores, rows)
     least = np.fmin(np.fmin.reduce(x, axis=1), np.fmin.reduce(y, axis=1))
-    return _span(least, np.fmax(np.fmax.reduce(x, axis=1), np.fmax.reduce(y, axis=1)), len(z))
+    most = np.fmax(np.fmax.reduce(x, axis=1), np.fmax.reduce(y, axis=1))
+    return np.outer(np.broadcast_to(span(least, most), count), [-1, 1])
 
 
 def _merged(z: Array) -> tuple[Array, Array]:
@@ -97,7 +100,7 @@ def paired(
     """Return the terms of these rows' differences."""
     z, error = scores.differences(rows, at_edge=False)
     z = z * (np.abs(z) > error)
-    ends, slack = _ends(scores, rows, z, bounds), np.fmax.reduce(error, axis=1)
+    ends, slack = _ends(scores, rows, bounds), np.fmax.reduce(error, axis=1)
     if groups is None:
         values, shapes = _merged(z)
         sizes, count = np.ones(values.shape), shapes.sum(axis=1)
@@ -115,7 +118,7 @@ def unpaired(scores: UnpairedScores, rows: Rows) -> Observed:
     """
     both, error = scores.samples(rows, at_edge=False)
     low, high = np.fmin.reduce(both, axis=(0, 2)), np.fmax.reduce(both, axis=(0, 2))
-    ends = _span(low, high, len(low))
+    ends = np.outer(span(low, high), [-1, 1])
     unit, sign = ends[:, 1:], 1 if scores.greater_is_better else -1
     both = (both - low[:, None]) / unit
     n = np.count_nonzero(~np.isnan(both), axis=2)

@@ -1,41 +1,53 @@
-"""The weighted means of many rows: drawn over shared weights, or by their saddle points."""
+"""The weighted means of many rows: drawn over shared weights, or exactly."""
 
 import functools
 
 import numpy as np
 
 from .._base.aliases import Array
-from .._lanes.mean import ROUNDS, TOLERANCE, Terms, margins
+from .._lanes import inversion
+from .._lanes.inversion import ERROR, LAST_X, NODES, Terms
+from .._lanes.mean import margins
 from . import sweep
 
 tally = functools.partial(sweep.tally, margins)
 record = functools.partial(sweep.record, margins)
 
+_TERMS = 2**12
+"""The terms of a row that meet the nodes at a time."""
 
-def saddles(terms: Terms, edges: Array, out: Array) -> None:
-    """Write, for each row, the saddle point `s` of `K`, and there `K` and its derivatives 2 to 4.
 
-    The mean exceeds its edge when `Σ g c > 0`, for gammas `g` and `c = size (value - edge)`.
-    `K(s) = -Σ shape log(1 - s c)` generates that sum's cumulants. If no `c` is on one side of 0,
-    `K` is minus infinity, and the sign of `s` says on which.
-    """
-    values, sizes, shapes = terms
-    c = np.where(shapes > 0, sizes * (values - edges[:, None]), 0)
-    least, most = c.min(axis=1, initial=0), c.max(axis=1, initial=0)
-    out[:] = 0, -np.inf, 1, 0, 0
-    out[:, 0] = -(least + most)
-    rows = np.flatnonzero((least < 0) & (most > 0))
-    c, shapes, low, high = c[rows], shapes[rows], 1 / least[rows], 1 / most[rows]
-    s = np.zeros(len(rows))
-    for _ in range(ROUNDS):
-        d = c / (1 - s[:, None] * c)
-        first, second = (weighted := shapes * d).sum(axis=1), (weighted * d).sum(axis=1)
-        if not (moving := first * first > TOLERANCE * second).any():
-            break
-        low, high = np.where(first > 0, low, s), np.where(first > 0, s, high)
-        step = s - first / second
-        s = np.where(moving, np.where((low < step) & (step < high), step, (low + high) / 2), s)
-    d = c / (1 - s[:, None] * c)
-    square = shapes * d * d
-    sums = -shapes * np.log1p(-s[:, None] * c), square, 2 * square * d, 6 * square * d * d
-    out[rows] = np.column_stack([s, *np.sum(sums, axis=2)])
+def _characteristic(c: Array, shapes: Array, u: Array) -> tuple[Array, Array]:
+    """Return the modulus and the phase of `φ`, as `[row, node]`."""
+    logs, phase = np.zeros((2, *u.shape))
+    for first in range(0, c.shape[1], _TERMS):
+        some = slice(first, first + _TERMS)
+        turns = u[:, :, None] * c[:, None, some]
+        logs += np.einsum("rnt,rt->rn", np.log1p(turns * turns), shapes[:, some])
+        phase += np.einsum("rnt,rt->rn", np.arctan(turns), shapes[:, some])
+    return np.exp(-logs / 2), phase
+
+
+def chances(terms: Terms, edges: Array, scratch: object, out: Array) -> None:
+    """Write each mean's chance to exceed each of its `edges[row, edge]`."""
+    values, sizes, shapes = (part.repeat(edges.shape[1], axis=0) for part in terms)
+    c = sizes * (values - edges.reshape(-1, 1)) * (shapes > 0)
+    weighted = shapes * c
+    mean, deviation = weighted.sum(axis=1), np.sqrt((weighted * c).sum(axis=1))
+    spread = np.array([mean, deviation, c.min(axis=1, initial=0), c.max(axis=1, initial=0)])
+    sign = inversion.certain(*spread)
+    found, rows = (1 + sign) / 2, np.flatnonzero((sign == 0) & (deviation > 0))
+    c, shapes = c[rows], shapes[rows]
+    shape = (shapes * (c != 0)).sum(axis=1)
+    step, scale = inversion.spacing(*spread[:, rows], shape)  # type: ignore[call-arg]
+    total, last = np.zeros((2, len(rows)))
+    going, nodes = np.arange(len(rows)), np.arange(NODES) + 0.5
+    while len(going):
+        x = step[going, None] * nodes
+        modulus, phase = _characteristic(c[going], shapes[going], scale[going, None] * np.sinh(x))
+        added = modulus * np.sin(phase) / np.tanh(x)
+        total[going] += added.sum(axis=1)
+        last[going] = added[:, -1]
+        going, nodes = going[(modulus[:, -1] > ERROR) & (x[:, -1] < LAST_X)], nodes + NODES
+    found[rows] = inversion.chance(total, last, step, shape)
+    out[:] = found.reshape(out.shape)

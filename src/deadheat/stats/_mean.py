@@ -86,7 +86,8 @@ def mean_test(
 
     Use it where most scores tie, as with questions scored 0 or 1, or where rare large differences
     count in full. The mean difference is `Σ w_i z_i` with Dirichlet weights, and the probabilities
-    are those of its lying above, in and below the rope.
+    are those of its lying above, in and below the rope. They are exact, unless you pass `draws` or
+    `method="sample"`.
 
     Parameters
     ----------

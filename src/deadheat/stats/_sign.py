@@ -8,10 +8,11 @@ import numpy as np
 from .._base.aliases import Array, Backend, NanPolicy, Rule, Seed, Values
 from .._engine.execution import Execution
 from .._inputs import options
+from .._inputs.batch import Rows
 from .._inputs.operands import read_rope
 from .._inputs.scores import PairedScores
 from .._methods import classical, dirichlet, sign, summary, typical
-from .._methods.verdicts import UNDECIDED, robust_codes, verdict_codes
+from .._methods.verdicts import held_codes, verdict_codes
 from ._comparison import TypicalResult, fields, numbers
 
 
@@ -33,22 +34,19 @@ class SignResult(TypicalResult):
             return {"_summary": found, "_counts": summary.counts(found)}
         if name == "_kinds":
             return {"_kinds": sign.distinct(self._counts)}
-        return numbers(self._scores.batch, self._at(self._prior[1])[self._kinds[1]])
+        return numbers(self._scores.batch, self._at(slice(None), self._prior[1])[self._kinds[1]])
 
-    def _at(self, place: int) -> Array:
-        """Return the probabilities of each kind of row, with the prior at this place."""
-        return sign.probabilities(self._kinds[0], self._prior[0], place, self.rule)
-
-    def _other_places(self) -> list[int]:
-        return [place for place in options.PLACES.values() if place != self._prior[1]]
+    def _at(self, kinds: Rows, place: int) -> Array:
+        """Return the probabilities of these kinds of row, with the prior at this place."""
+        return sign.probabilities(self._kinds[0][kinds], self._prior[0], place, self.rule)
 
     def _with_prior_moved(self, rows: Array, threshold: float | None) -> list[Array]:
-        return [self._at(place)[self._kinds[1][rows]] for place in self._other_places()]
+        others = (place for place in options.PLACES.values() if place != self._prior[1])
+        return [self._at(slice(None), place)[self._kinds[1][rows]] for place in others]
 
     def _codes(self, threshold: float, robust: bool) -> tuple[Array, Array]:
-        claimed = codes = verdict_codes(self._at(self._prior[1]), threshold)
-        if robust and (codes != UNDECIDED).any():
-            codes = robust_codes(codes, map(self._at, self._other_places()), threshold)
+        claimed = verdict_codes(self._at(slice(None), self._prior[1]), threshold)
+        codes = held_codes(claimed, self._prior[1], self._at, threshold) if robust else claimed
         return claimed[self._kinds[1]], codes[self._kinds[1]]
 
     def _summarised(self, rows: Array) -> Array:

@@ -105,14 +105,12 @@ def _test_of_runs(pairs: Pairs) -> Test:
 
 def _not_worse(pairs: Pairs, row: Array, x: Array, y: Array, ropes: Array) -> Array:
     """Return the probability of not being worse, for data sets whose runs vary."""
-    from scipy.special import ndtr
-
     test, sides = _test_of_runs(pairs), pairs.operands(x, y, pairs.a[row], pairs.b[row])
     runs = np.minimum(*(np.count_nonzero(~np.isnan(side), axis=1) for side in (x, y)))
     typical: Array = 1 - test.run(pairs.suite, *sides, ropes).prior_bounds().upper.p_worse
     if test.rho is not None:
         return typical
-    p = ndtr(-mean.of_any(test.read(*sides, ropes), test.running.execution).beyond_rope(None)[:, 1])
+    p = 1 - mean.of_any(test.read(*sides, ropes), test.running.execution).exactly(None)[:, 2]
     by_ranks = (runs >= _LEAST_FOR_RANKS) & (not coarse(pairs.suite, x.shape[1]))
     # One poor run in twenty is noise, so the mean objects only where it is surely worse.
     return np.where(by_ranks & (p >= 1 - test.threshold), typical, p)

@@ -5,7 +5,6 @@ import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from statistics import NormalDist
 from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
@@ -235,8 +234,7 @@ class Test(ABC):
         """Return the chance that one pair's mean is worse, where the test cannot see that."""
         if scores.mean_sides(np.arange(1))[0] >= 0:
             return 0.0
-        score = mean.of_any(scores, self.running.execution, 0.0).beyond_rope(None)[0, 1]
-        return NormalDist().cdf(score)
+        return float(mean.of_any(scores, self.running.execution, 0.0).exactly(None)[0, 2])
 
     def by_dataset(self, scores: Any) -> Array:
         """Return one pair's difference on each data set, if those are its observations."""
