@@ -1,13 +1,15 @@
 """Time the plain call against SciPy at every size: `python -m benchmarks.grid [WORK ...]`.
 
 Each figure is SciPy's median time over deadheat's, in alternating rounds on one thread. The first
-of a cell is for rows whose effects vary widely, and the second for rows near the threshold.
+of a cell is for rows whose effects vary widely, and the second for rows near the threshold. With
+`threads` for the work, it gives the speed of two threads over that of one, on larger batches.
 """
 
 import statistics
 import sys
 import time
 import warnings
+from unittest import mock
 
 import numpy as np
 from scipy import stats
@@ -143,11 +145,25 @@ def ratio(name, n, near, rounds=3):
     return theirs / ours
 
 
+def gain_of_a_second_thread(name, n, rounds=5):
+    make, ours, _ = WORK[name]
+    x, y = make(np.random.default_rng(n), 10 * VALUES // n, n, False)
+    times = {1: [], 2: []}
+    for workers in [*times] * rounds:
+        with mock.patch.dict(OURS, workers=workers):
+            times[workers].append(_seconds(ours, x, y, len(x)))
+    return statistics.median(times[1]) / statistics.median(times[2])
+
+
 def main(names):
     x, y = paired(np.random.default_rng(0), 2, 20, False)
     for test in dh.signed_rank_test, dh.rank_sum_test, dh.kendall_test, dh.mean_test, dh.sign_test:
         for settings in {}, {} if test is dh.sign_test else {"draws": 9}:
             test(x, y, rope=ROPE, backend="numba", **settings).decision()
+    if names == ["threads"]:
+        for name in "signed-rank", "rank-sum", "Kendall", "mean", "sign":
+            print(name, {n: round(gain_of_a_second_thread(name, n), 2) for n in (54, 200, 2000)})
+        return
     print(f"| work | n = {' | '.join(f'{n:,}' for n in SIZES)} |\n| --- |{' ---: |' * len(SIZES)}")
     for name in names:
         cells = (

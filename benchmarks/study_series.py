@@ -10,7 +10,7 @@ from benchmarks.series_rows import TESTS, batch
 DRAWS = 4_000_000
 SIZES = {8: 1, 20: 1, 54: 1, 200: 2, 1000: 8}
 """Each size of row, and how much thinner its share of the rows is."""
-ROWS = {"signed-rank": 160, "rank-sum": 120, "kendall": 32}
+ROWS = {"signed-rank": 160, "rank-sum": 120, "kendall": 64}
 
 
 def three(result):

@@ -56,6 +56,14 @@ def test_the_stated_error_covers_the_true_one(name, n, place):
     assert n < 150 or "expand" in auto.method
 
 
+@pytest.mark.parametrize("test", [*TESTS.values(), dh.mean_test])
+def test_short_rows_with_equal_plans_get_their_own_answers(test, backend):
+    x, y = np.random.default_rng(6).integers(0, 3, (2, 100, 4))
+    call = {"rope": 0.3, "draws": 256, "rng": 0, "backend": backend}
+    parts = [three(test(x[k : k + 20], y[k : k + 20], **call)) for k in range(0, 100, 20)]
+    assert (three(test(x, y, **call)) == np.vstack(parts)).all()
+
+
 def test_the_published_rule_samples():
     z = np.random.default_rng(0).normal(size=500)
     assert dh.signed_rank_test(z, rope=0.1, rule="largest").method == "sample"

@@ -66,6 +66,23 @@ def test_intervals_mirror_and_ignore_gaps(test):
     assert test([1, 2], [0, 0], rng=0).interval() == (-np.inf, np.inf)
 
 
+@pytest.mark.parametrize("paired", [True, False])
+@pytest.mark.parametrize(("n", "step"), [(9, 1e-9), (14, 0.5), (60, 1e-9), (60, 0.5)])
+def test_an_end_is_the_last_pair_that_the_test_still_beats(paired, n, step):
+    test = dh.signed_rank_test if paired else dh.rank_sum_test
+    x, y = np.round(np.random.default_rng(n).standard_t(3, (2, 70, n)) / step) * step
+    y *= not paired
+    lower = test(x, y, rng=0, backend="numba").interval(0.9)[0]
+    for k in range(0, 70, 10):
+        pairs = np.add.outer(x[k], x[k]) / 2 if paired else np.subtract.outer(x[k], y[k])
+        values = np.unique(pairs)
+        (at,) = np.flatnonzero(values == lower[k])
+        beside = (values[at] + values[[at - 1, at + 1], None]) / 2
+        leaning = {"prior_at": "worse", "prior_strength": 0.25, "rng": 0, "backend": "numba"}
+        below, above = test(x[k] - beside, y[k], **leaning).p_better
+        assert below > 0.95 >= above
+
+
 def test_the_sign_tests_interval_is_the_classical_one():
     z = np.random.default_rng(3).normal(size=41)
     assert dh.sign_test(z).interval() == tuple(stats.quantile_test(z).confidence_interval())

@@ -33,6 +33,7 @@ CHAIN_SECONDS = 1.5e-7  # a sweep of the hierarchical sampler over one data set
 BET_SECONDS = 3e-5  # the NumPy backend's calls for the bets on one rival
 
 TASKS = 12  # for each thread, to even out their loads
+TWIN_ROWS, TWIN_OBSERVATIONS = 64, 24  # so many rows, this short, often have equal plans
 MERGE_RATIO = 64  # a row with this many observations for each sum it reads draws its own gammas
 TIES_RATIO = 16  # a mean with this many observations for each distinct value does too
 

@@ -91,7 +91,7 @@ class Execution:
 
     def row_keys(self, rows: Array) -> Array:
         """Derive an independent key for each of these row numbers."""
-        return np.stack(streams.seed(self.key[0], rows.astype(np.uint32)), axis=-1)
+        return np.array(streams.seed(self.key[0], rows.astype(np.uint32))).T.copy()
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,18 @@ class Group(NamedTuple):
     """What `_sample` needs to know of each row, besides its plan."""
 
 
+_Planned: TypeAlias = dict[int, list[tuple[Group, Rows]]]  # by the first row of a chunk
+
+
+def _distinct(group: Group) -> tuple[Group, Rows]:
+    """Keep each plan once, and return where each row's is. Short rows have few possible plans."""
+    if len(group.plans) < costs.TWIN_ROWS or group.lengths.sum() > costs.TWIN_OBSERVATIONS:
+        return group, slice(None)
+    whole = group.plans.view(np.dtype((np.void, group.plans[0].nbytes)))[:, 0]
+    _, first, back = np.unique(whole, return_index=True, return_inverse=True)
+    return group._replace(plans=group.plans[first]), back
+
+
 @dataclass(frozen=True)
 class Sweep(ABC):
     """The posterior of a batch. It keeps no draws, and replays them from the key."""
@@ -136,7 +148,9 @@ class Sweep(ABC):
             planning = costs.PLAN_SECONDS * count * observations
             threads = self.settings.execution.threads(seconds + planning)
             threads = min(threads, blocks.threads_in_memory(observations))
-        size = min(1024 if stop_at is None else 4096, costs.PLANNED_VALUES // observations)
+        size = costs.PLANNED_VALUES // observations
+        if observations > costs.TWIN_OBSERVATIONS:
+            size = min(size, 1024 if stop_at is None else 4096)
         # Threads share out a few chunks by their draws, finely, in case one core is slower. A row
         # that may stop needs its draws in order, so then they share out only the rows.
         chunks = spans(count, size if stop_at is None else min(size, -(-count // threads)))
@@ -155,22 +169,22 @@ class Sweep(ABC):
         totals, signs = np.zeros((count, 5), np.int64), np.empty(count, np.int8)
         lock = threading.Lock()
 
-        def task(chunk: slice, planned: dict[int, list[Group]], start: int, stop: int) -> Work:
+        def task(chunk: slice, planned: _Planned, start: int, stop: int) -> Work:
             if chunk.start not in planned:
                 chosen = chunk if rows is None else rows[chunk]
-                planned[chunk.start] = list(self._plan(backend, chosen, place))
-            for group in planned[chunk.start]:
+                planned[chunk.start] = [*map(_distinct, self._plan(backend, chosen, place))]
+            for group, back in planned[chunk.start]:
                 tallies = np.zeros((len(group.plans), 5), np.int64)
                 yield from self._tally(backend, group, (start, stop, rule, looks), tallies)
                 with lock:
-                    totals[chunk][group.rows] += tallies
-                    signs[chunk][group.rows] = group.plans[:, SIGN]
+                    totals[chunk][group.rows] += tallies[back]
+                    signs[chunk][group.rows] = group.plans[back, SIGN]
                 yield
 
         def tasks() -> Iterator[Work]:
             # Each thread starts on a chunk of its own, so that none waits for another's plan.
             for first in range(0, len(chunks), threads):
-                planned: dict[int, list[Group]] = {}
+                planned: _Planned = {}
                 for start, stop in blocks.draw_ranges(draws, parts):
                     for chunk in chunks[first : first + threads]:
                         yield task(chunk, planned, start, stop)

@@ -126,7 +126,7 @@ def _mean(values: Array) -> float:
 @helper
 def _set_split(cases: Array, split: float) -> None:
     for case in cases:
-        case[series.SPLIT], case[series.BLUR] = split, 0
+        case[series.SPLIT], case[series.BLUR], case[series.OF_TAU] = split, 0, 0
 
 
 @helper

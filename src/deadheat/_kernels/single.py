@@ -58,8 +58,8 @@ def conclude(answer: Callable[[_R, int], Answer], row: _R, threshold: float) -> 
 @helper
 def carve_cases(memory: Array) -> tuple[Array, Array]:
     """Return `cases[place, column]`, and the memory that is left."""
-    cases, rest = carve(memory, 3 * series.COLUMNS // 2)
-    return cases.view(np.float32).reshape(3, series.COLUMNS), rest
+    cases, rest = carve(memory, 2 * series.COLUMNS)
+    return cases.view(np.float32)[: 3 * series.COLUMNS].reshape(3, series.COLUMNS), rest
 
 
 @routine

@@ -231,3 +231,4 @@ def write_kendall(
     for place in range(3):
         write(cases[place], k * series.FIELDS, data, weight, sign * (place - 1) - edge, 0.0, n)
         cases[place, series.SPLIT], cases[place, series.BLUR] = rope == 0, 3 * second_order * n
+        cases[place, series.OF_TAU] = 1

@@ -20,7 +20,8 @@ BETTER = 0  # where the contest at the rope's upper edge begins
 WORSE = FIELDS  # and that at its lower edge
 SPLIT = 2 * FIELDS  # 1 if the rope is 0
 BLUR = SPLIT + 1  # the deviation of an edge that varies with the weights, as that of τ-b does
-COLUMNS = BLUR + 1
+OF_TAU = BLUR + 1  # 1 if the contests are those of Kendall's τ
+COLUMNS = OF_TAU + 1
 
 ERROR = 3
 """The column of an answer that bounds its error, after the three probabilities."""
@@ -64,6 +65,19 @@ def _error(x: Lanes, score: Lanes, skew: Lanes, fifth: Lanes, curved: Lanes) -> 
     )
 
 
+def _error_of_tau(x: Lanes, score: Lanes, skew: Lanes, fifth: Lanes, curved: Lanes) -> Lanes:
+    """Do the same for τ, whose curved part is spread over many directions and does less harm."""
+    fading, curved = exp_of_minus(score * score * (1 / 8)), _clipped(curved, 0.0, 1.0)
+    cube, fourth = skew * skew * skew, curved * curved * curved * curved
+    centre = curved * sqrt(curved) * 0.094 + fifth * fifth * 0.332
+    near = fading * fading * centre + cube * 0.013 + fourth * 1.256
+    middle = curved * skew * 0.026 + cube * 0.036 + fifth * 0.074
+    far = cube * 0.0045 + fifth * fifth * 0.018 + fourth * 0.269
+    return _clipped(
+        fading * (fading * near + middle) + exp_of_minus(_size(x) * 0.6) * far, 0.0, 1.0
+    )
+
+
 def _blurred(score: Lanes, blur: Lanes) -> Lanes:
     """Bound the change in a chance whose edge varies by `blur` of the contest's deviation."""
     tail = 0.0 - _clipped(_size(score), 0.0, 6.0)
@@ -90,7 +104,8 @@ def _contest(block: Array, at: int) -> tuple[Lanes, Lanes]:
     # Rounding makes a score that is 0 by symmetry exactly that.
     score = ((x + _clipped(bend / room, -1.0, 1.0) * room) + 96.0) - 96.0
     fifth = load(block, at + FIFTH) / variance / variance / sd
-    error = _error(x, score, _size(skew), fifth, load(block, at + CURVED) / variance)
+    left_out = x, score, _size(skew), fifth, load(block, at + CURVED) / variance
+    error = select(load(block, OF_TAU) > 0.5, _error_of_tau(*left_out), _error(*left_out))
     return _normal(score), error + _blurred(score, _clipped(load(block, BLUR) / sd, 0.0, 1e3))
 
 

@@ -148,7 +148,7 @@ class Staircases(Expanding):
             if isinstance(scores, PairedScores)
             else _unpaired_edges(scores, rows)
         )
-        plans = np.empty((len(ropes), CORNERS + 2 * sides * width + 2), np.int32)
+        plans = np.zeros((len(ropes), CORNERS + 2 * sides * width + 2), np.int32)
         plans[:, SIGN] = signs
         scratch = np.empty((2, width), np.int64)
         backend.plan((first, second, sizes, ropes), sides == 1, place, scratch, plans)

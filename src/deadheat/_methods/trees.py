@@ -53,6 +53,16 @@ def positions(n: int, depth: int) -> Array:
     return np.sort(np.concatenate(levels, axis=1))
 
 
+@functools.lru_cache(maxsize=64)
+def _spacings(n: int, depth: int) -> tuple[Array, Array]:
+    """Return the gamma shapes between the sorted uniforms that a tree reads, and their rows."""
+    reads = positions(n, depth) + 1
+    cuts = np.union1d(reads, [0, n + 1])
+    if 8 * len(cuts) > n:  # A gamma costs about as much as eight exponentials.
+        cuts = np.arange(n + 2)
+    return np.diff(cuts).astype(np.float64), ORIGIN + cuts.searchsorted(reads)
+
+
 def expected_tree(n: int, depth: int) -> Array:
     """Return the tree of the evenly spread shares `(i - ½) / n`."""
     shares: Array = (positions(n, depth).mean(axis=0) + 0.5) / n
@@ -70,10 +80,11 @@ def present(operand: Operand, batch: Batch, omit: bool) -> Array:
 
 def check_depth(depth: object, batch: Batch, sizes: dict[str, Array]) -> int:
     """Return the depth that was asked for, if every row of every argument can fill it."""
-    for name, counts in sizes.items():
+    least = {name: int(counts.min()) for name, counts in sizes.items()}
+    name = min(least, key=least.__getitem__)
+    counts, deepest = sizes[name], (least[name] + 1).bit_length() - 1
+    if not deepest:
         batch.require(counts, 1, f"{name} has")
-    name, counts = min(sizes.items(), key=lambda item: item[1].min())
-    deepest = int(counts.min() + 1).bit_length() - 1
     if isinstance(depth, str):
         options.choice("depth, unless a number,", depth, ("max",))
         return deepest
@@ -101,14 +112,14 @@ def ordered(operand: Operand, batch: Batch, rows: Rows, size: int) -> Array:
     else:
         values = np.array(values, np.float64, order="C")
         values.sort()
-    if not np.isfinite(values[:, :: max(size - 1, 1)][:, :2]).all():
+    if not np.isfinite(values[:, : size : max(size - 1, 1)]).all():
         operand.check_finite(omit=False)
     return np.ascontiguousarray(values[:, :size])
 
 
 def alike(sizes: Array, most: int) -> Iterator[tuple[list[int], list[Rows]]]:
     """Group the rows that have equal `sizes[:, row]`, in chunks of at most `most` rows."""
-    if (sizes == sizes[:, :1]).all():
+    if sizes.shape[1] == 1 or (sizes == sizes[:, :1]).all():
         yield sizes[:, 0].tolist(), [*spans(sizes.shape[1], most)]
         return
     order = np.lexsort(sizes)
@@ -124,7 +135,7 @@ def uses_permutation(null: str, n: Array, m: Array) -> Array:
 def pvalues(statistic: Array, null: Array, rounding: float = 0.0) -> Array:
     """Return `(1 + #{null >= statistic}) / (resamples + 1)`, counting near-ties."""
     floor = statistic - tie_margin(statistic, rounding)
-    result: Array = (1 + np.count_nonzero(null >= floor[:, None], axis=1)) / (null.shape[1] + 1)
+    result: Array = (1 + (null >= floor[:, None]).sum(axis=1)) / (null.shape[1] + 1)
     return result
 
 
@@ -161,19 +172,10 @@ class Design:
             offsets[GAP_SPAN:] += GAP_WEIGHT * np.log(e[GAP_SPAN:] - e[:-GAP_SPAN] + 1 / top)
         return np.log(np.arange(top).clip(1) / top), np.array([offsets, 1 / (1 - e), 1 / e])
 
-    @functools.cached_property
-    def _spacings(self) -> tuple[Array, Array]:
-        """The gamma shapes between the sorted uniforms that a tree reads, and their block rows."""
-        reads = positions(self.n, self.depth) + 1
-        cuts = np.union1d(reads, [0, self.n + 1])
-        if 8 * len(cuts) > self.n:  # A gamma costs about as much as eight exponentials.
-            cuts = np.arange(self.n + 2)
-        return np.diff(cuts).astype(np.float64), ORIGIN + cuts.searchsorted(reads)
-
     @property
     def drawn(self) -> int:
         """The random values that one resample takes."""
-        return self.n if self.permutes else len(self._spacings[0])
+        return self.n if self.permutes else len(_spacings(self.n, self.depth)[0])
 
     def seconds(self, rows: int, resamples: int, compiled: bool) -> float:
         """Estimate the time of the null distances."""
@@ -224,7 +226,7 @@ class Design:
             return
         rows, resamples = out.shape
         own, theirs = positions(self.n, self.depth), positions(self.m, self.depth)
-        height = self.n if self.permutes else ORIGIN + 1 + len(self._spacings[0])
+        height = self.n if self.permutes else ORIGIN + 1 + self.drawn
         lanes = WIDTH
         if backend is vectorized:
             lanes = min(
@@ -240,7 +242,7 @@ class Design:
             inputs = samples, references, own, theirs
         else:
             targets = np.ascontiguousarray(vectorized.medians(references, theirs))
-            inputs = references, *self._spacings, targets
+            inputs = references, *_spacings(self.n, self.depth), targets
         draw = backend.permutation if self.permutes else backend.bootstrap
         step = lanes * max(1, int(costs.STEP_SECONDS / self.seconds(rows, lanes, compiled=True)))
         for start in range(0, resamples, step):

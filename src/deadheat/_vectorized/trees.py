@@ -29,7 +29,8 @@ def _sum(values: Array) -> Array:
 
 def medians(ordered: Array, nodes: Array) -> Array:
     """Return the trees of sorted rows."""
-    tree: Array = 0.5 * ordered[..., nodes[0]] + 0.5 * ordered[..., nodes[1]]
+    halves = 0.5 * ordered.take(nodes, axis=-1)
+    tree: Array = halves[..., 0, :] + halves[..., 1, :]
     return tree
 
 
@@ -41,8 +42,8 @@ def ranks(reference: Array, values: Array) -> Array:
 
 def relative(x: Array, y: Array) -> Array:
     """Return `2‖x - y‖ / (‖x‖ + ‖y‖)` along the last axis, scaled so that no square overflows."""
-    peak = np.maximum(np.abs(x).max(axis=-1), np.abs(y).max(axis=-1))
-    factor = 1.0 / np.maximum(peak, TINY)[..., None]
+    peak = np.maximum(np.abs(x), np.abs(y)).max(axis=-1, keepdims=True, initial=TINY)
+    factor = 1.0 / peak
     x, y = x * factor, y * factor
     size = np.sqrt(_sum(x * x)) + np.sqrt(_sum(y * y))
     distance: Array = 2.0 * np.sqrt(_sum((x - y) * (x - y))) / np.maximum(size, TINY)

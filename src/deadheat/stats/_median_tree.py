@@ -212,7 +212,8 @@ def median_tree_test(
     n, m = trees.present(ours, batch, omit), trees.present(theirs, batch, omit)
     levels = trees.check_depth(depth, batch, {"sample": n, "reference": m})
     permutes = trees.uses_permutation(null, n, m)
-    designs = np.array(np.broadcast_arrays(n, m, levels, kind, permutes))
+    designs = np.array([n, m, n, n, permutes])
+    designs[2], designs[3] = levels, kind
     trees.check_work(designs, count, theirs, execution)
     statistic, both, distances = trees.run_batch((ours, theirs), batch, designs, count, execution)
     p = trees.pvalues(statistic, distances, trees.mixed_rounding(ours, theirs))
