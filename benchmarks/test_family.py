@@ -128,6 +128,15 @@ def test_median_tree(versus, references, target):
     versus(lambda: dh.median_tree_test(samples, truth, **ONE), *peers, rounds=9)
 
 
+def test_median_trees_one_by_one(versus):
+    rows = RNG.normal(5, 1, (1000, 32)), RNG.normal(5, 1, (1000, 4048))
+    label = "median tree, 1,000 calls / one batch"
+    versus(
+        lambda: [dh.median_tree_test(*row, **ONE) for row in zip(*rows, strict=True)],
+        (label, lambda: dh.median_tree_test(*rows, **ONE), 1, "0.25x"),
+    )
+
+
 def test_hierarchical(note, tmp_path, monkeypatch):
     path = Path(__file__).resolve().parents[2] / "shared" / "data" / "uci54.csv"
     if not path.exists():

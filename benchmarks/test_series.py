@@ -95,5 +95,5 @@ def test_loops(versus, benchmark, note, kind, rows):
     label = f"a {kind} loop of robust verdicts, n=54 / wilcoxon's loop"
     ours = python if kind == "Python" else lambda: _compiled_loop(x, y, work)
     versus(ours, (label, scipy, rows / 500, ""), rounds=9)
-    target = "73 us" if kind == "Python" else "10 us"
+    target = "73 us" if kind == "Python" else "2 us"
     note("the same, a verdict", f"{benchmark.stats.stats.median / rows * 1e6:.1f} us", target)
