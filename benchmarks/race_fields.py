@@ -1,5 +1,6 @@
 """Fields of candidates whose true means are known. More is better in all of them."""
 
+import functools
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -122,6 +123,12 @@ def aeon():
     return _resampled(table, 500, 0.002, (0, 1))
 
 
+def aslib(name):
+    """Solvers' seconds, with ten times the cut-off for a time-out. The race is told neither."""
+    seconds = pd.read_csv(DATA / "aslib" / f"{name}_par10.csv", index_col=0)
+    return _resampled(-seconds, 300, 0.0, (-seconds.max(axis=None), 0))
+
+
 TUNED = {
     "solvers": solvers,
     "0/1 scores": questions,
@@ -133,6 +140,7 @@ TUNED = {
 """The bets were tuned on these, with other seeds than the study's."""
 FRESH = {
     "three solvers": lambda: solvers(3, 300, 0.02, 0.08, 120),
+    "two solvers": lambda: solvers(2),
     "jackpots": jackpots,
     "coins": coins,
     "heavy tails": heavy_tails,
@@ -140,4 +148,6 @@ FRESH = {
     "families": families,
 }
 PUBLIC = {"UCI": uci54, "AutoML": automl, "time series": aeon}
+for _name in "ASP-POTASSCO", "QBF-2016", "SAT16-MAIN", "TSP-LION2015":
+    PUBLIC[_name] = functools.partial(aslib, _name)
 FIELDS = TUNED | FRESH | (PUBLIC if DATA.is_dir() else {})

@@ -1,23 +1,22 @@
 """Count how often a race loses the best candidate, and what it spends. Prints Markdown tables.
 
-python -m benchmarks.study_race [scenarios] [risk] [pruners] [jumps] [timing] [--scale 0.1]
+python -m benchmarks.study_race [scenarios] [risk] [pruners] [pooled] [timing] [--scale 0.1]
 """
 
 import argparse
 import contextlib
+import functools
 import io
 import json
 import math
-import warnings
 from unittest import mock
 
 import numpy as np
 
 import deadheat as dh
-from benchmarks import race_fields
 from deadheat.cli import main
 from deadheat.workflows._programs._processes import Launcher, Run
-from deadheat.workflows._race import MeasuredRule, Settings
+from deadheat.workflows._race import MeasuredRule, PooledRule, Settings
 from deadheat.workflows._race._field import Field
 
 INSTANCES = 100
@@ -28,10 +27,10 @@ SCENARIOS = {
 }
 
 
-def race(table, rope=0.0, rho=None, seed=0):
+def race(table, rope=0.0, rho=None, seed=0, rule=MeasuredRule):
     """Run `deadheat.race`'s rounds on a ready table. Return the survivors and the evaluations."""
     field = Field(
-        MeasuredRule(Settings.check(rope, 0.05, None, None, rho, seed, 1, "numba")),
+        rule(Settings.check(rope, 0.05, None, None, rho, seed, 1, "numba")),
         *table.shape,
         None,
         str,
@@ -73,9 +72,8 @@ def ours(table, rope, seed):
     return race(table, rope, seed=seed)
 
 
-def ours_proven(table, rope, seed):
-    rows = table.tolist()
-    result = dh.race(lambda c, i: rows[c][i], *map(range, table.shape), guarantee="proven")
+def ours_public(table, rope, seed, guarantee="auto"):
+    result = dh.race(table.item, *map(range, table.shape), guarantee=guarantee)
     return result.survivors, result.evaluations
 
 
@@ -151,8 +149,9 @@ def compare(methods, scale):
 
 def scenarios(scale):
     methods = [
+        ("`race`", ours_public, 400),
         ("`race`, measured", ours, 400),
-        ("`race`, proven", ours_proven, 400),
+        ("`race`, proven", functools.partial(ours_public, guarantee="proven"), 400),
         ("successive halving", halving, 400),
         ("every evaluation, the best mean", everything, 400),
     ]
@@ -179,27 +178,23 @@ def risk(scale):
             row(kind, f"{size:,}", races, *cells)
 
 
-def jumps(scale):
-    """How often the measured rule loses the best in silence, once a jump is among its scores."""
-    header("field", "rule", "lost", "races with a jump", "of those, lost without a warning")
-    fields = {
-        "solvers": (race_fields.solvers(), -600),
-        "two solvers": (race_fields.solvers(2), -600),
-        "three solvers": (race_fields.FRESH["three solvers"](), -120),
-        "jackpots": (race_fields.jackpots(), 1),
-    }
-    for name, (field, jump) in fields.items():
-        for rho in None, 0:
-            found = []
-            for seed in range(math.ceil(400 * scale)):
-                table, means = field.race(seed)
-                with warnings.catch_warnings(action="ignore"):
-                    result = dh.race(table.item, *map(range, table.shape), rope=field.rope, rho=rho)
-                lost, shown = means.argmax() not in result.survivors, (result.scores == jump).any()
-                found.append([lost, shown, lost and shown and not result.warnings])
-            lost, shown, silent = np.mean(found, axis=0)
-            rule = "default" if rho is None else "`rho=0`"
-            row(name, rule, *(f"{rate:.1%}" for rate in (lost, shown, silent / shown)))
+def folds(rng, size, noise):
+    """Return folds with a correlation of 0.2. The first candidate leads by 0.3001, with `noise`."""
+    table = rng.normal(0, 0.5, (size, 1)) + rng.normal(size=(size, 50))
+    table[0] = 0.3001 + noise * table[0]
+    return table
+
+
+def pooled(scale):
+    """Count how often the rule of `RaceSearchCV` loses a best that leads by just over the rope."""
+    noises = 1, 2, 5
+    header("candidates", *(f"the best {noise} times as noisy" for noise in noises))
+    for size in 12, 40, 150:
+        rng, rates = np.random.default_rng(size), []
+        for noise in noises:
+            tables = (folds(rng, size, noise) for _ in range(math.ceil(1000 * scale)))
+            rates.append(np.mean([0 not in race(t, 0.3, 0.2, rule=PooledRule)[0] for t in tables]))
+        row(size, *(f"{rate:.1%}" for rate in rates))
 
 
 def timing(scale):
@@ -207,7 +202,7 @@ def timing(scale):
     header("true ratio", "rope", "a winner", "equivalent", "undecided", "runs a command")
     rng, calls = np.random.default_rng(0), []
 
-    def run(self, arguments):
+    def run(self, arguments, prepare):
         calls.append(None)
         bias = 0.01 * (len(calls) % 2) + 0.1 * math.sin(len(calls) / 50)
         stall = 3 if rng.random() < 0.02 else 1
@@ -231,7 +226,7 @@ def timing(scale):
 
 
 if __name__ == "__main__":
-    studies = {study.__name__: study for study in (scenarios, risk, pruners, jumps, timing)}
+    studies = {study.__name__: study for study in (scenarios, risk, pruners, pooled, timing)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("studies", nargs="*", default=list(studies))
     parser.add_argument("--scale", type=float, default=1.0, help="a factor on the number of races")

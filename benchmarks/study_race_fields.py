@@ -1,4 +1,4 @@
-"""Race the fields of race_fields.py with both rules and with their peers. Prints Markdown rows.
+"""Race the fields of race_fields.py with each rule and with their peers. Prints Markdown rows.
 
 python -m benchmarks.study_race_fields METHOD... [--races 400] [--fields NAME...]
 
@@ -9,7 +9,6 @@ import argparse
 import functools
 import subprocess
 import tempfile
-import warnings
 from pathlib import Path
 
 import numpy as np
@@ -22,17 +21,15 @@ RISK = 0.05
 
 
 def ours(table, field, guarantee):
-    """Return the survivors with the pick first, the evaluations, and whether the race warned."""
+    """Return the survivors with the pick first, and the evaluations."""
     rows, bounds = table.tolist(), field.bounds if guarantee == "proven" else None
     options = {"rope": field.rope, "bounds": bounds, "guarantee": guarantee, "workers": 1}
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        result = dh.race(lambda c, i: rows[c][i], *map(range, table.shape), **options)
-    return result.survivors, result.evaluations, any("bounds" in str(w.message) for w in caught)
+    result = dh.race(lambda c, i: rows[c][i], *map(range, table.shape), **options)
+    return result.survivors, result.evaluations
 
 
 def everything(table, field):
-    return [table.mean(axis=1).argmax()], table.size, False
+    return [table.mean(axis=1).argmax()], table.size
 
 
 def kim_nelson(table, field, first=20):
@@ -52,7 +49,7 @@ def kim_nelson(table, field, first=20):
         alive = alive[(sums[:, None] >= sums - allowed).all(axis=1)]
         if len(alive) == 1:
             break
-    return alive[np.argsort(-totals[alive, n - 1])], spent, False
+    return alive[np.argsort(-totals[alive, n - 1])], spent
 
 
 def irace(tables, field, test, postselection=True):
@@ -64,7 +61,7 @@ def irace(tables, field, test, postselection=True):
         command = ["Rscript", script, costs, *map(str, settings)]
         printed = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
     lines = [[int(word) for word in line.split()] for line in printed.splitlines()]
-    return [(line[1:], line[0], False) for line in lines]
+    return [(line[1:], line[0]) for line in lines]
 
 
 def each(method, **options):
@@ -72,6 +69,7 @@ def each(method, **options):
 
 
 METHODS = {
+    "default": each(ours, guarantee="auto"),
     "proven": each(ours, guarantee="proven"),
     "measured": each(ours, guarantee="measured"),
     "kim-nelson": each(kim_nelson),
@@ -83,13 +81,12 @@ METHODS = {
 
 
 def measure(method, field, races):
-    """Return the rates of a lost best, a wrong pick, the grid spent, a warning, a silent loss."""
+    """Return the rates of a lost best, a wrong pick, and the grid spent."""
     tables, means = zip(*map(field.race, range(races)), strict=True)
     rates = []
-    for (kept, spent, warned), true in zip(METHODS[method](tables, field), means, strict=True):
+    for (kept, spent), true in zip(METHODS[method](tables, field), means, strict=True):
         behind = true.max() - true[kept] > field.rope
-        lost = behind.all()
-        rates.append([lost, behind[0], spent / tables[0].size, warned, lost and not warned])
+        rates.append([behind.all(), behind[0], spent / tables[0].size])
     return np.mean(rates, axis=0)
 
 
@@ -99,9 +96,7 @@ if __name__ == "__main__":
     parser.add_argument("--races", type=int, default=400)
     parser.add_argument("--fields", nargs="+", choices=FIELDS, default=list(FIELDS))
     arguments = parser.parse_args()
-    header("field", "method", "races", "lost", "wrong pick", "cost", "warned", "lost unwarned")
+    header("field", *arguments.methods)
     for name in arguments.fields:
-        field = FIELDS[name]()
-        for method in arguments.methods:
-            rates = measure(method, field, arguments.races)
-            row(name, method, arguments.races, *(f"{rate:.1%}" for rate in rates))
+        rates = (100 * measure(each, FIELDS[name](), arguments.races) for each in arguments.methods)
+        row(name, *("{:.1f} / {:.1f} / {:.0f}".format(*each) for each in rates))

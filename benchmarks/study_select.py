@@ -1,21 +1,24 @@
 """Count the fits and the accuracy of racing for features and for parameters. Prints Markdown.
 
-python -m benchmarks.study_select [features] [noise] [agreement] [search]
+python -m benchmarks.study_select [features] [noise] [agreement] [search] [plain]
 
 Held-out accuracy needs many splits, so the feature studies score with a naive Bayes that is
 fitted once for each fold. `agreement` checks that scikit-learn's estimators choose the same.
 """
 
 import sys
+from itertools import product
 
 import numpy as np
 from sklearn import datasets
 from sklearn.feature_selection import SequentialFeatureSelector
 from sklearn.model_selection import GridSearchCV, RepeatedStratifiedKFold, train_test_split
 from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
 
 import deadheat as dh
 from benchmarks.study_race import header, row
@@ -126,7 +129,47 @@ def search():
         row(name, f"{ours.n_fits_:,}", f"{fits:,}", f"{fits / ours.n_fits_:.1f}×", f"{gap:.4f}")
 
 
+GRIDS = {
+    "SVC, 30": (MODEL, {"svc__C": np.logspace(-2, 3, 6), "svc__gamma": np.logspace(-4, 0, 5)}),
+    "tree, 48": (
+        DecisionTreeClassifier(random_state=0),
+        {
+            "max_depth": [1, 2, 3, 5, 8, None],
+            "min_samples_leaf": [1, 3, 10, 30],
+            "criterion": ["gini", "entropy"],
+        },
+    ),
+    "neighbours, 32": (
+        make_pipeline(StandardScaler(), KNeighborsClassifier()),
+        {
+            "kneighborsclassifier__n_neighbors": [1, 2, 3, 5, 9, 17, 33, 65],
+            "kneighborsclassifier__weights": ["uniform", "distance"],
+            "kneighborsclassifier__p": [1, 2],
+        },
+    ),
+}
+
+
+def plain(repeats=10):
+    """Set both searches, with no option, against each other on rows that neither has seen."""
+    header(
+        "data", "settings", "fits", "the grid's", "held-out score", "the grid's", "last survivor"
+    )
+    for name, (title, (model, grid)) in product(("wine", "breast_cancer", "digits"), GRIDS.items()):
+        found = []
+        for seed in range(repeats):
+            X, X_test, y, y_test = train_test_split(*load(name), test_size=0.4, random_state=seed)
+            both = [kind(model, grid).fit(X, y) for kind in (RaceSearchCV, GridSearchCV)]
+            ours, theirs = (each.cv_results_ for each in both)
+            kept = theirs["mean_test_score"][ours["status"] == "survivor"]
+            scores = [each.score(X_test, y_test) for each in both]
+            found.append([both[0].n_fits_, *scores, both[1].best_score_ - kept.min()])
+        fits, *scores, _ = np.mean(found, axis=0)
+        behind = f"{np.max(found, axis=0)[-1]:.2f}"
+        row(name, title, f"{fits:.0f}", 5 * len(ours["params"]), *np.round(scores, 3), behind)
+
+
 if __name__ == "__main__":
-    studies = {study.__name__: study for study in (features, noise, agreement, search)}
+    studies = {study.__name__: study for study in (features, noise, agreement, search, plain)}
     for name in sys.argv[1:] or studies:
         studies[name]()

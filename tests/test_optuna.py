@@ -22,7 +22,8 @@ def steps_taken(study, scores, every=1):
     ("direction", "sign", "storage"),
     [("minimize", 1, None), ("maximize", -1, "sqlite:///:memory:")],
 )
-def test_a_real_study_with_shuffled_steps(direction, sign, storage):
+@pytest.mark.parametrize(("guarantee", "far", "most"), [("measured", 1, 12), ("auto", 2, 25)])
+def test_a_real_study_with_shuffled_steps(direction, sign, storage, guarantee, far, most):
     rng = np.random.default_rng(0)
     difficulty = rng.normal(0, 1, 40)
 
@@ -37,13 +38,16 @@ def test_a_real_study_with_shuffled_steps(direction, sign, storage):
 
     sampler = optuna.samplers.GridSampler({"x": range(-3, 4)}, seed=0)
     study = optuna.create_study(
-        storage=storage, direction=direction, sampler=sampler, pruner=RacePruner()
+        storage=storage,
+        direction=direction,
+        sampler=sampler,
+        pruner=RacePruner(guarantee=guarantee),
     )
     study.optimize(objective)
     assert study.best_params == {"x": 0}
-    later = study.trials[study.best_trial.number + 1 :]
+    later = [t for t in study.trials[study.best_trial.number :] if abs(t.params["x"]) >= far]
     assert later
-    assert all(len(trial.intermediate_values) <= 12 for trial in later)
+    assert all(len(trial.intermediate_values) <= most for trial in later)
 
 
 @pytest.mark.filterwarnings("error")
@@ -51,15 +55,16 @@ def test_the_best_trial_reported_no_steps():
     study, scores = optuna.create_study(pruner=RacePruner()), np.arange(50.0) % 7
     study.add_trial(optuna.trial.create_trial(value=-100.0))
     assert steps_taken(study, scores) == 50
-    assert steps_taken(study, scores + 1) < 12
+    assert steps_taken(study, scores + 1) == 20
 
 
 @pytest.mark.parametrize(
     ("options", "change", "every", "steps"),
     [
-        ({}, 1, 1, 7),
-        ({}, 1, 10, 10),
-        ({"n_startup_steps": 20}, 1, 1, 20),
+        ({}, 1, 1, 20),
+        ({"guarantee": "measured"}, 1, 1, 7),
+        ({"guarantee": "measured"}, 1, 10, 10),
+        ({"n_startup_steps": 30}, 1, 1, 30),
         ({"folds": 10}, 9, 1, 5),
         ({"rope": 0.01}, 0, 1, 50),
         ({"rope": 1.0}, -0.1, 1, 50),
@@ -116,7 +121,7 @@ def test_the_proven_rule_charges_for_every_earlier_trial(options):
     assert taken[5] == 60
 
 
-def test_time_outs_need_bounds():
+def test_a_time_out_in_any_trial_widens_the_range():
     steady, risky = np.full(40, 2.0), np.ones(40) + np.arange(40) % 3 / 10
     risky[35] = 12
 
@@ -127,7 +132,7 @@ def test_time_outs_need_bounds():
         return steps_taken(study, steady - 0.5)
 
     assert second(bounds=(0, 99)) == 40
-    with pytest.warns(UserWarning, match="Pass bounds"):
-        assert second() < 40
+    assert second() == 40
+    assert second(guarantee="measured") < 40
     with pytest.raises(ValueError, match=r"Step 3 of trial 0 is 99\.0, outside"):
         second(bounds=(0, 60))

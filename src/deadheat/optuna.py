@@ -1,7 +1,6 @@
 """An Optuna pruner that limits the risk of pruning the best trial."""
 
 import math
-import warnings as _warnings
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -23,8 +22,6 @@ else:
 
 __all__ = ["RacePruner"]
 
-_WATCHED = 20
-"""The latest trials that are searched for rare, huge differences."""
 _REMEMBERED = 256
 """The most trials that may be running at once in one process and keep the order of their steps."""
 
@@ -42,8 +39,8 @@ class RacePruner(_Versioned, _optuna.pruners.BasePruner):
     Parameters
     ----------
     rope, risk, bounds, guarantee, folds, rho, rng
-        As in `deadheat.race`. The rivals are the trials finished so far, or under the proven rule
-        all those that began earlier.
+        As in `deadheat.race`. The rivals are all the trials that began earlier, or under the
+        measured rule those that have finished. The range seen is that of them all.
     n_startup_steps
         Prune no trial with fewer steps than this.
 
@@ -59,7 +56,7 @@ class RacePruner(_Versioned, _optuna.pruners.BasePruner):
     ...             break
     ...     _ = study.tell(trial, cost)
     >>> [len(trial.intermediate_values) for trial in study.trials]
-    [100, 7]
+    [100, 20]
     """
 
     def __init__(
@@ -77,12 +74,11 @@ class RacePruner(_Versioned, _optuna.pruners.BasePruner):
         settings = _Settings.check(rope, risk, bounds, folds, rho, rng, workers=1)
         self._rule = _choose_rule(settings, guarantee)
         self._orders: dict[object, list[int]] = {}
-        self._warned = False
         self._startup = _options.whole("n_startup_steps", n_startup_steps, 0, 2**62)
 
     @property
     def guarantee(self) -> str:
-        """What stands behind `risk`: "proven", "proven if symmetric" or "measured"."""
+        """What stands behind `risk`, as in a race's result."""
         return self._rule.guarantee
 
     def prune(self, study: "_optuna.Study", trial: "_optuna.trial.FrozenTrial") -> bool:
@@ -114,11 +110,9 @@ class RacePruner(_Versioned, _optuna.pruners.BasePruner):
         pair = np.array([[side[step] for step in steps] for side in (own, theirs)])
         if not self._rule.loses(pair[0], pair[1], looks, rivals):
             return False
-        groups = [(pair[:1], pair[1], True), *_pairings(finished[-_WATCHED:], theirs, sign)]
-        if not self._warned and (doubt := self._rule.caution(groups)):
-            self._warned = True
-            _warnings.warn(doubt, stacklevel=3)
-        return True
+        # A wider range only makes a loss less sure, so the study is searched for it only now.
+        rule = self._rule.having_seen(_table([*finished, trial], sign))
+        return rule is self._rule or rule.loses(pair[0], pair[1], looks, rivals)
 
     def _admit(self, trial: "_optuna.trial.FrozenTrial") -> None:
         for step, value in trial.intermediate_values.items() if self._rule.settings.bounds else ():
@@ -143,18 +137,15 @@ class RacePruner(_Versioned, _optuna.pruners.BasePruner):
         return order
 
 
-def _pairings(
-    trials: "list[_optuna.trial.FrozenTrial]", best: dict[int, float], sign: int
-) -> "list[tuple[_Array, _Array, bool]]":
-    """Set each trial against the best on the steps that they share."""
-    groups = []
-    for trial in trials:
-        values = trial.intermediate_values
-        steps = [step for step in values if step in best and math.isfinite(values[step])]
-        pair = np.array([[sign * values[step] for step in steps], [best[step] for step in steps]])
-        if (pair[0] != pair[1]).any():
-            groups.append((pair[:1], pair[1], False))
-    return groups
+def _table(trials: "list[_optuna.trial.FrozenTrial]", sign: int) -> _Array:
+    """Return the highest and the lowest finite score of each step."""
+    steps = np.array([step for trial in trials for step in trial.intermediate_values])
+    scores = sign * np.array([v for trial in trials for v in trial.intermediate_values.values()])
+    columns, finite = np.unique(steps, return_inverse=True)[1], np.isfinite(scores)
+    ends = np.full((2, columns.max() + 1), np.nan)
+    np.fmax.at(ends[0], columns[finite], scores[finite])
+    np.fmin.at(ends[1], columns[finite], scores[finite])
+    return ends
 
 
 def _feasible(trial: "_optuna.trial.FrozenTrial") -> bool:

@@ -1,3 +1,4 @@
+import errno
 import json
 import os
 import random
@@ -7,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -36,7 +38,11 @@ def race(capsys):
     def run(*arguments):
         status = main(["race", *map(str, arguments), "--json"])
         printed = capsys.readouterr()
-        return json.loads(printed.out) if status == 0 else f"{status} {printed.err}"
+        return (
+            json.loads(printed.out) | {"status": status}
+            if status in (0, 1, 3)
+            else f"{status} {printed.err}"
+        )
 
     return run
 
@@ -57,6 +63,7 @@ def test_text_reports_and_plot(capsys):
     assert "\x1b" not in shown
     assert "&lt;b&gt;$x$ 3" in Path("r.html").read_text()
     assert Path("r.csv").read_text().splitlines()[1].startswith("'=cmd 1,survivor")
+    assert "\x1b" not in Path("r.csv").read_text()
     assert Path("r.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -65,7 +72,7 @@ def test_values_are_arguments(race):
     program = script("""printf '%s\\n' "$1" >> seen; echo $#""")
     command = f"{program} {{candidate}} {{instance...}} '{{print}}'"
     found = race(command, "--higher-is-better", "--candidates", *values, "--instances", "x 'y z'")
-    assert Path("seen").read_text().splitlines() == values
+    assert sorted(Path("seen").read_text().splitlines()) == sorted(values)
     assert found["scores"] == [[4]] * 6
     assert found["notes"] == ["Nothing fills {print}, so it is passed as it is."]
     assert not Path("made").exists()
@@ -97,6 +104,9 @@ def test_tables_and_lists(race, name, text):
         (b"size;kind\n1,5;a\n", "decimal comma"),
         (b"size,size\n1,2\n", "same name"),
         (b"size,kind\n1,a\nsize,kind\n", "repeats the header"),
+        (b"size,kind\n1,a\n2,b\n3,Total\n", "a row of totals"),
+        (b"size,kind\n1,a\n2,b\n1.5,mean\n", "a row of totals"),
+        (b"size,kind\n1,a\n2,b\nSum,c\n", "a row of totals"),
         (b"size,kind\n", "lists no candidate"),
         ("size,kind\n1,é\n".encode("cp1252"), "Save it as UTF-8"),
     ],
@@ -136,6 +146,12 @@ def test_a_folder_of_instances(race):
         (["bash -ec 'echo {candidate}'", *PAIR[1:], "--runs", 3], "inside a shell's script"),
         ([*PAIR, "--instances", 1, "--bounds", 0, 1], "outside the bounds.*Widen --bounds"),
         ([*PAIR, 0, "--instances", 1, "--rope", "2%"], "needs scores above 0"),
+        (["true", "true", "--require-not-worse", 2], "needs --baseline"),
+        (["true", "true", "--baseline", 3], "neither one of the commands"),
+        (["true", "true", "--baseline", 1, "--require-not-worse", 1], "names the baseline"),
+        ([*PAIR, "--instances", 1, "--baseline", 1], "for timing bare commands"),
+        (["true", "true", "--prepare", "false"], "--prepare ended with status 1"),
+        (["echo 900ms {seed}x", "echo 1.2s", "--score", "output", *ECHO[1:], "--runs", 2], "unit"),
         (IRACE[:2], "needs irace's --parameters"),
     ],
 )
@@ -261,7 +277,7 @@ def clock(monkeypatch):
     """Let `true SECONDS` take about that long on paper, and the first of each two runs longer."""
     rng, order, calls = np.random.default_rng(0), random.Random(0), []
 
-    def run(self, arguments):
+    def run(self, arguments, prepare):
         calls.append(arguments[1])
         seconds = float(arguments[1]) * rng.lognormal(0.05 * (len(calls) % 2), 0.02)
         return Run(seconds * (99 if arguments[2:] and len(calls) < 3 else 1), 0, "", "")
@@ -284,3 +300,198 @@ def test_timing_verdicts(race, clock):
     assert race("true 1.05", "true 1", "--rope", "5%", "--runs", 40)["stopped"] == "instances"
     clock.clear()
     assert "rare slow runs" in race("true 1 cold", "true 2")["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "bash -euo pipefail -c 'echo {candidate}'",
+        "bash -c -O extglob -- 'echo {candidate}'",
+        "bash --rcfile x +o history -lc {candidate}",
+        "env A=1 nice /bin/sh -e -c echo{candidate}",
+        "./another -c 'echo {candidate}'",
+        "watch echo {candidate}",
+    ],
+)
+def test_a_value_never_becomes_shell_text(race, command):
+    Path("another").symlink_to("/bin/sh")
+    found = race(command, *ECHO[1:], "--candidates", "1", "2$(touch x)", "--runs", 1)
+    assert re.match("2 .*a shell", found)
+    assert not Path("x").exists()
+
+
+def test_a_shell_takes_values_as_arguments(race):
+    command = """bash -euo pipefail -c 'echo "$1"' sh {candidate}"""
+    found = race(command, *ECHO[1:], "--candidates", "1", "$(touch x) 2", "--runs", 1)
+    assert (found["scores"], Path("x").exists()) == ([[1], [2]], False)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["cat {instance}", "tail {instance}", "--instances-dir", "all", "--report", "all/a.txt"],
+        ["cat all/{candidate}.svg", "--candidates", "b", "c", "--runs", 1, "--plot", "all/b.svg"],
+        ["dd if=all/a.txt", "true", "--report", "~/all/a.txt"],
+    ],
+)
+def test_no_output_replaces_an_input(race, arguments, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    Path("all").mkdir()
+    for name in "a.txt", "b.svg":
+        Path("all", name).write_text("1")
+    assert "would replace the input" in race(*arguments, *ECHO[1:])
+    assert {path.read_text() for path in Path("all").iterdir()} == {"1"}
+
+
+@pytest.mark.parametrize(
+    "command", [["compare", "--rope", "0.01", "--report"], ["read", "--output"]]
+)
+def test_nor_does_one_of_another_command(command, tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    Path("t.csv").write_text("a,b\n1,2\n3,5\n")
+    assert main([command[0], "~/t.csv", *command[1:], "t.csv"]) == 2
+    assert "would replace the input" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("at", [1, 5])
+def test_one_that_crashes_is_not_run_again(race, at):
+    program = script(f"echo $1 >> calls; [ $1 = 1 ] && [ $2 -ge {at} ] && exit 1; echo $1")
+    found = race(f"{program} {{candidate}} {{number}}", *PAIR[1:], 3, "--runs", 40)
+    assert (found["winner"], Path("calls").read_text().split().count("1")) == ("2", at)
+
+
+def test_the_jobs_change_no_verdict(race):
+    command = "echo {candidate}.{seed}", *PAIR[1:], 3, "--runs", 60
+    assert race(*command) == race(*command, "--jobs", 3)
+
+
+def test_drift_makes_no_twin_worse(race, clock, monkeypatch):
+    ticks = iter(range(10**6))
+    monkeypatch.setattr(Launcher, "run", lambda *_: Run(1, 0, str(next(ticks)), ""))
+    assert sum(bool(race(*PAIR, "--instances", *range(40))["winner"]) for _ in range(40)) <= 4
+
+
+def test_our_own_troubles_are_not_recorded(race, monkeypatch):
+    full = script("echo 'No space left on device' >&2; exit 1")
+    assert "no score was recorded" in race(full, "true", "--journal", "disk")
+
+    def refuse(*_, **__):
+        raise OSError(errno.EMFILE, "Too many open files")
+
+    monkeypatch.setattr(subprocess, "Popen", refuse)
+    assert re.search("open files.*Lower --jobs", race("true", "true", "--journal", "files"))
+    assert "error" not in Path("files").read_text()
+    assert "error" not in Path("disk").read_text()
+
+
+def test_a_suspended_race_repeats_the_run():
+    program = script("[ -e begun ] || { touch begun; sleep 30; }; echo $1")
+    command = f"{program} {{candidate}}", *PAIR[1:], "--runs", "1", "--timeout", "1.5", "--json"
+    start = [sys.executable, "-m", "deadheat", "race", *command]
+    with subprocess.Popen(start, stdout=subprocess.PIPE) as process:
+        wait_until(Path("begun").exists)
+        process.send_signal(signal.SIGSTOP)
+        time.sleep(1.6)
+        process.send_signal(signal.SIGCONT)
+        found = json.loads(process.communicate(timeout=60)[0])
+    assert (found["scores"], found["failures"]) == ([[1], [2]], [])
+
+
+def test_crlf_is_named(race):
+    program = script("")
+    Path(program).write_bytes(b"#!/bin/sh\r\n\r\nif true\r\nthen echo 1\r\nfi\r\n")
+    assert "CRLF" in race(program, "true")
+    Path(program).write_bytes(b"\r\n")
+    assert "CRLF" in race(f"sh {program}", "true")["failures"][0]["cause"]
+
+
+def test_a_long_output_is_read_to_its_end(race):
+    found = race("seq {candidate}", *ECHO[1:], "--candidates", 1, 300_000, "--runs", 1)
+    assert found["scores"] == [[1], [300_000]]
+
+
+def test_a_rope_in_percent_says_what_it_races(capsys):
+    main(["race", "echo {candidate}", *PAIR[1:], "--runs", "30", "--rope", "5%"])
+    shown = " ".join(capsys.readouterr().out.split())
+    assert "'1' wins: no other candidate is better by more than 5% in the geometric mean" in shown
+
+
+@pytest.mark.parametrize("bare", [True, False])
+def test_a_penalty_counts_before_it_is_met(race, monkeypatch, bare):
+    calls = Counter()
+
+    def run(self, arguments, prepare):
+        calls[arguments[1]] += 1
+        seconds, late = float(arguments[1]), calls["1"] > 30 and calls["1"] % 10 == 0
+        return Run(seconds, int(seconds == 1 and late), arguments[1], "")
+
+    monkeypatch.setattr(Launcher, "run", run)
+    commands = ["true 1", "true 2"] if bare else ["true {candidate}", *PAIR[1:]]
+    assert race(*commands, "--runs", 300, "--penalty", 600)["best_index"] == 1
+
+
+def test_an_undecided_race_says_why(race, clock):
+    found = race("true 0.05", "true 3", "--timeout", 10, "--penalty", 100, "--runs", 50)
+    assert found["winner"] is None
+    needed = int(re.search(r"takes over (\d+) instances.*a milder --penalty", found["advice"])[1])
+    again = race("true 0.05", "true 3", "--timeout", 10, "--penalty", 100, "--runs", 2 * needed)
+    assert again["winner"] == "true 0.05"
+
+
+def test_an_infinite_cost_rejects_a_configuration_and_paths_keep_backslashes(race):
+    script("""printf '%s\\n' "$4" >> seen; [ $1 = 1 ] && echo Inf || echo $1""", "target-runner")
+    Path("instances.txt").write_text("a\\b\\\\c\n" * 3)
+    found = race(*IRACE, "--penalty", 0.5)
+    assert [(d["index"], d["reason"], d["instances"]) for d in found["history"]] == [
+        (0, "failed", 1)
+    ]
+    assert set(Path("seen").read_text().splitlines()) == {"a\\b\\\\c"}
+
+
+@pytest.mark.parametrize(
+    ("new", "runs", "outcome", "status"),
+    [
+        (1.3, 200, "fail", 1),
+        (0.7, 200, "pass", 0),
+        (1, 200, "pass", 0),
+        (1.1, 30, "inconclusive", 3),
+    ],
+)
+def test_gates(race, clock, new, runs, outcome, status):
+    gate = "--baseline", "true 1", "--require-not-worse", 2, "--rope", "10%", "--runs", runs
+    found = race("true 1", f"true {new} ", "true 0.1", *gate)
+    assert (found["gates"][0]["outcome"], found["status"]) == (outcome, status)
+    assert (found["stopped"] == "gates") == (status != 3)
+    low, high = found["ratios"][1]["interval"]
+    assert low < new < high
+    assert (low > 1.1, high < 1.1) == (status == 1, status == 0)
+
+
+def test_a_command_that_crashes_fails_its_gate_and_a_baseline_leaves_it_open(race):
+    gate = "--baseline", 1, "--require-not-worse", 2
+    assert (race("true", "false", *gate)["status"], race("false", "true", *gate)["status"]) == (
+        1,
+        3,
+    )
+
+
+def test_identical_commands_seldom_fail_and_their_ratio_is_covered(race, clock):
+    gate = "--baseline", 1, "--require-not-worse", 2, "--rope", 0, "--runs", 30, "--risk", 0.2
+    found = [race("true 1", "true 1", *gate) for _ in range(40)]
+    assert sum(each["status"] == 1 for each in found) <= 6
+    assert sum(low < 1 < high for low, high in (f["ratios"][1]["interval"] for f in found)) >= 32
+
+
+def test_warm_up_and_prepare_are_not_scored(race):
+    log = script("echo $1 >> log; echo 1")
+    steps = "--warmup", 2, "--prepare", f"{log} before-{{candidate}}", "--runs", 1
+    assert race(f"{log} {{candidate}}", *PAIR[1:], *steps)["evaluations"] == 2
+    calls = Path("log").read_text().split()
+    assert calls[::2] == [f"before-{name}" for name in calls[1::2]]
+    assert sorted(calls[1::2]) == ["1"] * 3 + ["2"] * 3
+
+
+def test_cpu_time_leaves_waiting_out(race):
+    busy = f"{sys.executable} -S -c 'import time\nwhile time.process_time() < 0.2: pass'"
+    scores = race("sleep 0.3", busy, "--score", "cpu", "--runs", 1)["scores"]
+    assert scores[0][0] < 0.2 <= scores[1][0]

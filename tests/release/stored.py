@@ -32,8 +32,8 @@ def score(candidate, instance):
     return round(size + np.random.default_rng([int(2 * size), instance]).normal(0, 0.7), 3)
 
 
-def race(kind, journal, evaluate=score):
-    return dh.race(evaluate, CANDIDATES[kind](), range(40), rope=0.1, journal=journal)
+def race(kind, journal, evaluate=score, **options):
+    return dh.race(evaluate, CANDIDATES[kind](), range(40), rope=0.1, journal=journal, **options)
 
 
 def summary(result):

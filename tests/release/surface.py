@@ -115,7 +115,7 @@ def json_keys():
         "svm",
         "knn",
     ]
-    echo = "echo {candidate}", "--candidates", 1, 2, "--runs", 12, "--lower-is-better"
+    echo = "echo {candidate}", "--candidates", 1, 2, "--runs", 24, "--lower-is-better"
     printed = {
         "compare": printed_by("compare", SCORES, "--rope", 0.01, "--seed", 0, "--json", *more),
         "read": printed_by("read", SCORES, "--json"),

@@ -91,11 +91,24 @@ def test_the_command_keeps_its(name, today):
 def test_journal_resumes(release, kind, state, tmp_path):
     journal = Path(shutil.copy(HERE / release / f"{kind}-{state}.jsonl", tmp_path))
     before, calls = journal.read_text().splitlines(), []
-    result = stored.race(kind, journal, lambda *pair: calls.append(pair) or stored.score(*pair))
+    result = stored.race(
+        kind, journal, lambda *pair: calls.append(pair) or stored.score(*pair), guarantee="measured"
+    )
     assert stored.summary(result) == fixture(release, "races")[kind]
     assert len(calls) == result.evaluations - len(before[1:])
     assert bool(calls) == (state == "half")
     assert journal.read_text().splitlines()[1 : len(before)] == before[1:]
+
+
+@pytest.mark.parametrize("state", ["whole", "half"])
+@pytest.mark.parametrize("release", RELEASES)
+def test_journal_resumes_under_the_default_rule_and_repeats_nothing(release, state, tmp_path):
+    journal = Path(shutil.copy(HERE / release / f"dicts-{state}.jsonl", tmp_path))
+    before = journal.read_text().splitlines()
+    assert stored.race("dicts", journal) == stored.race("dicts", None)
+    after = journal.read_text().splitlines()
+    assert after[: len(before)] == before
+    assert len(set(after)) == len(after)
 
 
 @pytest.mark.parametrize("name", stored.tables())

@@ -9,7 +9,7 @@ import pytest
 import sklearn
 from scipy import stats
 from sklearn.base import clone
-from sklearn.datasets import load_wine
+from sklearn.datasets import load_digits, load_wine
 from sklearn.exceptions import FitFailedWarning
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV, GroupKFold, RepeatedStratifiedKFold
@@ -167,3 +167,15 @@ def test_callbacks_are_refused():
     assert not hasattr(search, "set_callbacks")  # so a pipeline warns that it cannot pass them on
     with pytest.raises(AttributeError, match="takes no callbacks"):
         search.set_callbacks(object())
+
+
+def test_thirty_settings_take_no_more_fits_than_five_folds_and_rank_by_their_scores():
+    X, y = load_digits(return_X_y=True)
+    grid = {"C": np.logspace(-2, 3, 6), "gamma": np.logspace(-5, -1, 5)}
+    search = RaceSearchCV(SVC(), grid).fit(X[:400], y[:400])
+    results = search.cv_results_
+    means, poor = results["mean_test_score"], results["mean_test_score"] < 0.7
+    assert search.n_fits_ <= 150
+    assert search.best_score_ > 0.97
+    assert "survivor" not in results["status"][poor]
+    assert results["rank_test_score"][poor].min() > results["rank_test_score"][means > 0.85].max()

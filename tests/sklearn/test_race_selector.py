@@ -6,10 +6,11 @@ from sklearn.datasets import load_iris, load_wine
 from sklearn.feature_selection import SequentialFeatureSelector
 from sklearn.model_selection import GroupKFold, RepeatedStratifiedKFold
 from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from deadheat.sklearn import RaceFeatureSelector
+from deadheat.sklearn import RaceFeatureSelector, RaceSearchCV
 
 pytestmark = pytest.mark.lowest
 
@@ -68,7 +69,9 @@ def test_weights_reach_the_scorer(scoring):
     X = np.c_[np.where(heavy, 0.5, y), np.where(heavy, y, 0.5)] + noise
     selector = RaceFeatureSelector(GaussianNB(), n_features_to_select=1, cv=5, scoring=scoring)
     assert selector.fit(X, y).selection_.selected == [0]
-    assert selector.fit(X, y, sample_weight=np.where(heavy, 100, 1)).selection_.score > 0.95
+    assert (
+        selector.fit(X, y, sample_weight=np.where(heavy, 100, 1)).selection_.history[0].score > 0.95
+    )
     assert selector.selection_.selected == [1]
 
 
@@ -76,3 +79,28 @@ def test_the_first_of_equal_columns_wins():
     X, y = load_iris(return_X_y=True)
     selector = RaceFeatureSelector(GaussianNB(), n_features_to_select=1, cv=3)
     assert selector.fit(X[:, [0, 3, 3, 3, 3]], y).selection_.selected == [1]
+
+
+@pytest.mark.parametrize("routing", [False, True])
+@pytest.mark.parametrize("options", [{}, {"bounds": (0, 1), "budget": 60}])
+def test_the_default_splits_keep_groups_whole(routing, options):
+    """The columns tell the groups apart, and say nothing else about the label."""
+    rng, groups = np.random.default_rng(0), np.arange(300) // 10
+    X, y = rng.normal(size=(30, 2))[groups] + rng.normal(0, 1e-4, (300, 2)), groups % 2
+    model = KNeighborsClassifier(1)
+    search = RaceSearchCV(model, {"p": [1, 2]}, **options)
+    selector = RaceFeatureSelector(model, n_features_to_select=1, **{**options, "budget": None})
+    with sklearn.config_context(enable_metadata_routing=routing):
+        assert search.fit(X, y).best_score_ > 0.95
+        assert search.fit(X, y, groups=groups).best_score_ < 0.7
+        selection = selector.fit(X, y, groups=groups).selection_
+    assert selection.history[0].score < 0.7
+    assert np.isnan(selection.score)
+
+
+def test_few_groups_give_each_split_once():
+    X, y = load_iris(return_X_y=True)
+    search = RaceSearchCV(GaussianNB(), {"var_smoothing": [1e-9, 1]})
+    assert search.fit(X, y, groups=np.arange(150) % 3).n_splits_ == 3
+    with pytest.raises(ValueError, match="only one group"):
+        search.fit(X, y, groups=np.zeros(150))

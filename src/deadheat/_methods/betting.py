@@ -43,6 +43,11 @@ def next_bet(seen: int) -> int:
     return seen + max(1, int(seen * _STANDING))
 
 
+def instances_to_show(share: float, risk: float) -> float:
+    """Return the instances that the boldest bets need against a steady pay-off of `share`."""
+    return -math.log(risk) / max(math.log1p(_MOST_STAKED * share), _TINY)
+
+
 @dataclass(frozen=True)
 class Game:
     """The terms of the bets, on scores of which more is better."""

@@ -71,7 +71,7 @@ def _pruner(state: State) -> State:
     old = vars(state["_rule"])
     running = Repeatable(old["seed"], old["workers"], old["backend"])
     settings = Settings(old["rope"], old["risk"], old.get("bounds"), old["rho"], running)
-    return {"_orders": {}, "_warned": False} | state | {"_rule": type(state["_rule"])(settings)}
+    return {"_orders": {}} | state | {"_rule": type(state["_rule"])(settings)}
 
 
 def _pairs(state: State) -> Any:

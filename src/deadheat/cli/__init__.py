@@ -21,7 +21,7 @@ def _parser() -> _argparse.ArgumentParser:
     parser = _argparse.ArgumentParser(
         prog="deadheat",
         description="Is A really better than B, or is it a dead heat?",
-        epilog="Exit status: 0, 1 for a failed gate, 2 for bad input.",
+        epilog="Exit status: 0, 1 for a failed gate, 2 for bad input, 3 for an open gate.",
     )
     parser.add_argument("--version", action="version", version=f"deadheat {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)

@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 # Copied, to keep --help quick.
 _TESTS = "signed-rank", "sign", "hierarchical", "correlated-t", "mean", "rank-sum"
-_STATUS = {"fail": 1, "inconclusive": 3}
 _COMPARING = (
     "relative",
     "test",
@@ -301,4 +300,4 @@ def run(arguments: argparse.Namespace) -> int:
     for text, outcome in said:
         if arguments.json and outcome != "pass":
             say(text)
-    return min((_STATUS[outcome] for _, outcome in said if outcome != "pass"), default=0)
+    return _output.gate_status(outcome for _, outcome in said)

@@ -5,6 +5,7 @@ import json
 import secrets
 import shlex
 import sys
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from typing import Any, TypeAlias
 
@@ -15,6 +16,7 @@ from ._process import reader_may_leave
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 _QUIET_SECONDS = 0.7
+_STATUS = {"fail": 1, "inconclusive": 3}
 _FLAGS = {"only_datasets": "only_dataset", "rng": "seed"}
 
 
@@ -93,6 +95,11 @@ def add_output_flags(
         help="also write a report: .md, .tex, .csv, .html or .txt; may be repeated",
     )
     return group
+
+
+def gate_status(outcomes: Iterable[str]) -> int:
+    """Return the exit status of some gates. A failure outweighs an open question."""
+    return min((_STATUS[outcome] for outcome in outcomes if outcome != "pass"), default=0)
 
 
 def print_json(data: dict[str, Any]) -> None:

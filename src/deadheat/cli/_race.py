@@ -2,17 +2,15 @@
 
 import argparse
 import dataclasses
+import io
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from . import _output
 from ._process import say
 
-if TYPE_CHECKING:
-    from ..workflows._programs import Request
-
 _EXAMPLES = """examples:
   deadheat race 'gzip -1 -c data' 'zstd -1 -c data' --rope 2%
+  deadheat race ./old ./new --warmup 3 --baseline ./old --require-not-worse ./new
   deadheat race './solve --alpha {candidate} {instance}' --candidates 0.1 0.5 0.9 \\
       --instances-dir problems --score time --timeout 60 --penalty 600 --jobs 8
   deadheat race --target-runner target-runner --parameters parameters.txt \\
@@ -53,12 +51,23 @@ def register(commands: _output.Commands) -> argparse.ArgumentParser:
     add("--instances-dir", metavar="DIR", help="where the instances are; alone, all its files")
     add("--runs", type=int, metavar="N", help="the most runs a candidate; draws from the instances")
     add = parser.add_argument_group("scoring").add_argument
-    add("--score", choices=("output", "time"), help="the last number printed, or the run time")
+    add("--score", choices=("output", "time", "cpu"), help="the last number printed, or seconds")
     for name, higher in ("lower", False), ("higher", True):
         add(f"--{name}-is-better", dest="greater_is_better", action="store_const", const=higher)
     add("--timeout", type=float, metavar="SECONDS", help="end a run, which then counts as failed")
     add("--penalty", type=float, metavar="SCORE", help="score a failure, and keep its candidate")
     add("--ok-status", type=int, nargs="+", default=[0], metavar="N", help="of a run (default: 0)")
+    add("--warmup", type=int, default=0, metavar="N", help="unscored runs of each candidate first")
+    add("--prepare", metavar="COMMAND", help="run this before each run, and do not time it")
+    add = parser.add_argument_group("gates on timed commands, by text or number").add_argument
+    add("--baseline", metavar="COMMAND", help="the one that the ratios and the gates refer to")
+    add(
+        "--require-not-worse",
+        action="append",
+        default=[],
+        metavar="COMMAND",
+        help="exit with 1 if it is slower by more than the rope, and 3 if that stays open",
+    )
     add = parser.add_argument_group("racing").add_argument
     add(
         "--rope",
@@ -84,36 +93,42 @@ def register(commands: _output.Commands) -> argparse.ArgumentParser:
     return parser
 
 
-def _check_destinations(a: argparse.Namespace, request: "Request") -> None:
+def _check_destinations(a: argparse.Namespace) -> None:
     """Raise now whatever would stop the writing after a long race."""
     from .._base.extras import require
     from ..report._files import check_destination
 
     for path in a.report:
-        check_destination(path, request.inputs)
+        check_destination(path)
     if a.plot:
         require("matplotlib", "plot")
-        if Path(a.plot).suffix.lower() not in _PICTURES or not Path(a.plot).parent.is_dir():
-            raise ValueError("--plot needs a .png, .pdf or .svg file, in a folder that exists.")
-    outputs = [Path(path).resolve() for path in (*a.report, a.plot) if path]
+        if Path(a.plot).suffix.lower() not in _PICTURES:
+            raise ValueError("--plot needs a .png, .pdf or .svg file.")
+    outputs = [Path(path).expanduser().resolve() for path in (*a.report, a.plot) if path]
     if a.journal and Path(a.journal).resolve() in outputs:
         raise ValueError(f"A report would replace the journal {a.journal}. Choose another name.")
 
 
 def run(arguments: argparse.Namespace) -> int:
     """Race, print, and write the reports."""
+    from ..report._files import write_atomically
     from ..report._reported import document
     from ..workflows._programs import Request, race_programs
 
     request = Request(**{f.name: getattr(arguments, f.name) for f in dataclasses.fields(Request)})
-    _check_destinations(arguments, request)
+    _check_destinations(arguments)
     with _output.progress() as progress:
-        result = race_programs(request, progress)
+        result = race_programs(
+            request, progress, [*arguments.report, *filter(None, [arguments.plot])]
+        )
     race = result.race
     if arguments.json:
         _output.print_json(result.to_dict())
         for caution in race.warnings:
             say(f"warning: {caution}")
+        for gate in result.gates:
+            if gate.outcome != "pass":
+                say(gate.sentence)
         if race.failures:
             say(f"warning: {len(race.failures):,} of {race.evaluations:,} runs failed.")
     else:
@@ -125,5 +140,8 @@ def run(arguments: argparse.Namespace) -> int:
 
         figure = Figure(figsize=(6.4, 4.0), layout="constrained")
         race.plot(figure.subplots())
-        figure.savefig(arguments.plot, dpi=150)
-    return 0
+        figure.savefig(
+            drawn := io.BytesIO(), dpi=150, format=Path(arguments.plot).suffix[1:].lower()
+        )
+        write_atomically(arguments.plot, drawn.getvalue())
+    return _output.gate_status(gate.outcome for gate in result.gates)

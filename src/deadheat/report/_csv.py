@@ -2,13 +2,18 @@
 
 import csv
 import io
+import re
 
-from ._document import Cell, Document, Table
+from ._document import Cell, Document, Table, visible
 
 
 def _cell(cell: Cell) -> Cell:
-    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    """Put an apostrophe before text that a spreadsheet would run as a formula.
+
+    Control characters are spelled out, but for the tabs and line ends that CSV can quote.
+    """
     if isinstance(cell, str):
+        cell = cell if cell.isprintable() else re.sub(r"[^\t\r\n]+", lambda m: visible(m[0]), cell)
         return "'" + cell if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
     return cell if cell == cell else None
 

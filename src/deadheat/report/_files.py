@@ -67,12 +67,13 @@ def check_destination(
             f"Cannot tell a report's format from the name {path}. "
             "End it in .md, .tex, .csv, .html or .txt."
         )
-    _check_file(path, sources)
+    check_file(path, sources)
     return check_format(format)
 
 
-def _check_file(path: str | os.PathLike[str], sources: Iterable[str | os.PathLike[str]]) -> None:
-    target = Path(path).expanduser()
+def check_file(path: str | os.PathLike[str], sources: Iterable[str | os.PathLike[str]]) -> None:
+    """Raise now if the file cannot be written, or is one of the `sources`."""
+    target, sources = Path(path).expanduser(), map(os.path.expanduser, sources)
     folder = target.resolve().parent
     if not folder.is_dir():
         raise FileNotFoundError(f"Cannot write {path}: make the folder {target.parent} first.")
@@ -81,7 +82,7 @@ def _check_file(path: str | os.PathLike[str], sources: Iterable[str | os.PathLik
     if not os.access(folder, os.W_OK) or (target.exists() and not os.access(target, os.W_OK)):
         raise PermissionError(f"Cannot write {path}: permission denied. Choose another place.")
     if target.exists() and any(os.path.exists(s) and target.samefile(s) for s in sources):
-        raise ValueError(f"The report would replace the input {path}. Choose another name.")
+        raise ValueError(f"The output would replace the input {path}. Choose another name.")
 
 
 def check_folder(folder: str | os.PathLike[str]) -> Path:
@@ -104,7 +105,7 @@ def write_all(
     (target := check_folder(folder)).mkdir(parents=True, exist_ok=True)
     inputs = list(sources)
     for name in files:
-        _check_file(target / name, inputs)
+        check_file(target / name, inputs)
     for name, content in files.items():
         write_atomically(target / name, content)
     return [target / name for name in files]

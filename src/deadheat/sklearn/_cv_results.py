@@ -40,8 +40,8 @@ def cv_results(
             results |= {f"split{j}_{name}": table[:, j] for j in range(splits)}
         results |= {f"mean_{name}": mean, f"std_{name}": np.sqrt(variance)}
         if name.startswith("test_"):
-            winner = race.best_index if name == f"test_{metric}" else None
-            results[f"rank_{name}"] = _ranks(table, mean, results["n_splits"], status, winner)
+            raced = name == f"test_{metric}"
+            results[f"rank_{name}"] = _ranks(table, status == "failed", race.best_index, raced)
     return results
 
 
@@ -54,23 +54,19 @@ def _measures(record: dict[str, Any], metrics: list[str]) -> dict[str, float]:
     return found
 
 
-def _ranks(table: Array, mean: Array, seen: Array, status: Array, winner: int | None) -> Array:
-    """Rank by how far each came, then by the mean: means over different splits do not compare.
+def _ranks(table: Array, failed: Array, winner: int, raced: bool) -> Array:
+    """Rank by the gap to the winner on shared splits. Means over different ones do not compare.
 
-    Equal candidates share a rank, even where one was spared some fits for being the other's equal.
+    Equal candidates share a rank. On the metric that was `raced`, none ranks above the winner.
     """
-    failed = status == "failed"
-    keys = -np.nan_to_num(mean, nan=-np.inf), -seen * ~failed, status != "survivor", failed
-    order = np.lexsort((*keys, np.arange(len(mean)) != winner))
-    ordered = np.column_stack(keys)[order]
-    starts = np.r_[True, (ordered[1:] != ordered[:-1]).any(axis=1)]
-    ranks = np.empty(len(mean), np.int32)
-    ranks[order] = np.maximum.accumulate(starts * np.arange(1, len(mean) + 1))
-    for row in np.flatnonzero(np.isin(status, ["survivor", "equivalent"]) & (seen < seen.max())):
-        twins = (table[:, : seen[row]] == table[row, : seen[row]]).all(axis=1)
-        ranks[row] = ranks.min(where=twins, initial=ranks[row])
-    shared: Array = np.searchsorted(np.sort(ranks), ranks).astype(np.int32) + 1
-    return shared
+    gaps = table[winner] - table
+    shared = ~np.isnan(gaps)
+    behind = gaps.sum(axis=1, where=shared) / np.maximum(shared.sum(axis=1), 1)
+    if raced:  # One that was ahead on its few splits, but within the rope, comes next.
+        behind[behind < 0] = np.finfo(float).tiny
+    behind[failed | ~shared.any(axis=1)] = np.inf
+    ranks: Array = np.searchsorted(np.sort(behind), behind).astype(np.int32) + 1
+    return ranks
 
 
 def _parameters(candidates: list[dict[str, Any]]) -> dict[str, Any]:

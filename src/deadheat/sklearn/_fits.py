@@ -9,17 +9,24 @@ from sklearn.base import clone, is_classifier
 from sklearn.exceptions import FitFailedWarning
 from sklearn.model_selection import (
     BaseShuffleSplit,
+    GroupKFold,
+    GroupShuffleSplit,
     RepeatedKFold,
     RepeatedStratifiedKFold,
     ShuffleSplit,
+    StratifiedGroupKFold,
     StratifiedKFold,
     StratifiedShuffleSplit,
     check_cv,
 )
+from sklearn.utils import check_random_state
 from sklearn.utils.parallel import Parallel, delayed
 
-from ..workflows._race import Failure, Outcome, Settings, choose_rule, outcome
+from .._base.aliases import Array
+from ..workflows._race import Failure, Outcome, Rule, Settings, choose_rule, outcome
 from ._private import fit_and_score, route
+
+FOLDS, _REPEATS, _FRESH_SPLITS = 5, 10, 200
 
 
 class Job(NamedTuple):
@@ -39,25 +46,52 @@ def _fit(estimator: Any, X: Any, y: Any, columns: Sequence[int] | None, **how: A
     return fit_and_score(estimator, X if columns is None else X[:, list(columns)], y, **how)
 
 
-def _default_splits(stratified: bool, proven: bool, seed: Any) -> Any:
+class _RepeatedGroupFolds(NamedTuple):
+    """Shuffled folds of whole groups. With few groups they repeat, and each is kept once."""
+
+    stratified: bool
+    seed: Any
+
+    def split(self, X: Any, y: Any, groups: Any) -> list[tuple[Array, Array]]:
+        count = len(np.unique(groups))
+        if count < 2:
+            raise ValueError("groups has only one group, so none can be held out. Leave it out.")
+        kind = StratifiedGroupKFold if self.stratified else GroupKFold
+        folds = kind(min(FOLDS, count), shuffle=True, random_state=check_random_state(self.seed))
+        splits = (split for _ in range(_REPEATS) for split in folds.split(X, y, groups))
+        return [*{test.tobytes(): (train, test) for train, test in splits if len(test)}.values()]
+
+
+def _default_splits(stratified: bool, proven: bool, seed: Any, groups: Any) -> Any:
     if proven:
         kind = StratifiedShuffleSplit if stratified else ShuffleSplit
-        return kind(n_splits=200, test_size=0.2, random_state=seed)
+        kind = kind if groups is None else GroupShuffleSplit
+        return kind(n_splits=_FRESH_SPLITS, test_size=1 / FOLDS, random_state=seed)
+    if groups is not None:
+        return _RepeatedGroupFolds(stratified, seed)
     kind = RepeatedStratifiedKFold if stratified else RepeatedKFold
-    return kind(n_splits=5, n_repeats=10, random_state=seed)
+    return kind(n_splits=FOLDS, n_repeats=_REPEATS, random_state=seed)
+
+
+def routed_splitter(cv: Any) -> Any:
+    """Return what metadata are routed to. The default splits take `groups`, if there are any."""
+    return GroupKFold() if cv is None else cv
 
 
 class Fits:
     """The estimator, the data, the splits and the `rule` of `owner`, a search or a selector."""
 
-    def __init__(self, owner: Any, X: Any, y: Any, params: dict[str, Any], **how: Any) -> None:
+    def __init__(
+        self, owner: Any, X: Any, y: Any, params: dict[str, Any], on_folds: type[Rule], **how: Any
+    ) -> None:
         estimator = owner.estimator
         routed = route(owner, params)
         cv = check_cv(owner.cv, y, classifier=is_classifier(estimator))
         proof = choose_rule(Settings.check(owner.rope, owner.risk, owner.bounds), owner.guarantee)
-        proven = proof.guarantee != "measured"
+        proven, groups = proof.guarantee.startswith("proven"), routed.splitter.split.get("groups")
         if owner.cv is None:  # Five folds leave nothing to save.
-            cv = _default_splits(isinstance(cv, StratifiedKFold), proven, owner.random_state or 0)
+            stratified, seed = isinstance(cv, StratifiedKFold), owner.random_state or 0
+            cv = _default_splits(stratified, proven, seed, groups)
         self.splits = list(cv.split(X, y, **routed.splitter.split))
         if not self.splits:
             raise ValueError("cv gave no splits. If it is a generator, it may be used up.")
@@ -70,7 +104,7 @@ class Fits:
             )
         else:
             folded = Settings.check(owner.rope, owner.risk, owner.bounds, rho=self._rho())
-            self.rule = choose_rule(folded, "measured")
+            self.rule = on_folds(folded)
         self._estimator, self._data, self.params = estimator, (X, y), routed.estimator.fit
         self._how = {
             "fit_params": routed.estimator.fit,

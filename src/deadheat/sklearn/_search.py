@@ -8,15 +8,19 @@ from sklearn.base import clone
 from sklearn.metrics import check_scoring
 from sklearn.model_selection import ParameterGrid, ParameterSampler
 from sklearn.utils import get_tags, indexable
+from sklearn.utils.metadata_routing import MethodMapping
 from sklearn.utils.parallel import Parallel
 
 from .._base.progress import bar
 from .._base.records import Versioned
 from .._inputs import options
-from ..workflows._race import AllFailedError, Contest, Failure, Terms, finish, warn
+from ..workflows._race import AllFailedError, Contest, Failure, PooledRule, Terms, finish, warn
 from ._cv_results import Records, cv_results
-from ._fits import Fits, Job, verdict, warn_of
+from ._fits import FOLDS, Fits, Job, routed_splitter, verdict, warn_of
 from ._private import BaseSearchCV
+
+_SMALL_GRID = 30
+"""A search with fewer candidates may spend as much as one with this many."""
 
 
 class RaceSearchCV(Versioned, BaseSearchCV):  # type: ignore[misc]
@@ -31,13 +35,15 @@ class RaceSearchCV(Versioned, BaseSearchCV):  # type: ignore[misc]
     n_candidates
         Draw this many settings, as RandomizedSearchCV does. None takes the whole grid.
     rope, risk, budget
-        As in `deadheat.race`. The budget counts fits, without the final one.
+        As in `deadheat.race`. The budget counts fits, without the final one. Without `cv` and a
+        proof, it is that of a 5-fold grid search, or 150 if that is more.
     bounds, guarantee
         As in `deadheat.race`. The proven rule needs `cv` to be None or a kind of ShuffleSplit, and
         speaks of the mean score over all such splits of these data.
     cv
         As in GridSearchCV, but None is 5-fold cross-validation, shuffled and repeated 10 times.
-        For the proven rule it is 200 random splits, each of which holds out a fifth.
+        For the proven rule it is 200 random splits, each of which holds out a fifth. Either keeps
+        the `groups` of `fit` whole.
     random_state
         Seeds the drawn settings and the default splits.
     verbose
@@ -49,7 +55,7 @@ class RaceSearchCV(Versioned, BaseSearchCV):  # type: ignore[misc]
         As in GridSearchCV. `best_score_` is a mean over the splits that the winner saw.
     cv_results_
         As in GridSearchCV, with NaN for fits that were saved, and the columns `n_splits` and
-        `status`. Ranks follow the race, since means over different splits do not compare.
+        `status`. Ranks go by the gap to the winner on the splits that both saw.
     n_fits_, race_
         The fits in the race, and its `RaceResult`.
 
@@ -109,7 +115,7 @@ class RaceSearchCV(Versioned, BaseSearchCV):  # type: ignore[misc]
             self.scorer_ = {name: check_scoring(self.estimator, s) for name, s in named.items()}
         X, y = indexable(X, y)
         how = {"error_score": self.error_score, "return_train_score": self.return_train_score}
-        fits = Fits(self, X, y, params, scorer=scorer, **how)
+        fits = Fits(self, X, y, params, PooledRule, scorer=scorer, **how)
         self.n_splits_ = len(fits.splits)
         records = self._race(candidates, fits)
         self.n_fits_ = len(records)
@@ -140,6 +146,12 @@ class RaceSearchCV(Versioned, BaseSearchCV):  # type: ignore[misc]
             "RaceSearchCV takes no callbacks. Set them on its estimator, or pass verbose=1."
         )
 
+    def get_metadata_routing(self) -> Any:
+        """Return how metadata reach the estimator, the splitter and the scorer."""
+        mapping = MethodMapping().add(caller="fit", callee="split")
+        router = super().get_metadata_routing()
+        return router.add(splitter=routed_splitter(self.cv), method_mapping=mapping)
+
     def __sklearn_tags__(self) -> Any:
         tags, inner = super().__sklearn_tags__(), get_tags(self.estimator)
         tags.target_tags.multi_output = inner.target_tags.multi_output
@@ -160,9 +172,11 @@ class RaceSearchCV(Versioned, BaseSearchCV):  # type: ignore[misc]
 
     def _race(self, candidates: list[dict[str, Any]], fits: Fits) -> Records:
         splits = range(len(fits.splits))
-        contest = Contest(
-            candidates, splits, fits.rule, Terms.check(budget=self.budget, first_wins=True)
-        )
+        budget = self.budget
+        if budget is None and self.cv is None and isinstance(fits.rule, PooledRule):
+            budget = FOLDS * max(len(candidates), _SMALL_GRID)
+        terms = Terms.check(budget=budget, first_wins=True)
+        contest = Contest(candidates, splits, fits.rule, terms)
         records: Records = {}
         parallel = Parallel(n_jobs=self.n_jobs, pre_dispatch=self.pre_dispatch)
         with parallel, bar(self.verbose > 0) as shown:

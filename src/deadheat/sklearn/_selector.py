@@ -16,9 +16,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from .._base.aliases import Array
 from .._base.records import Versioned
 from .._inputs import options
-from ..workflows._race import AllFailedError, Outcomes, warn
+from ..workflows._race import AllFailedError, MeasuredRule, Outcomes
 from ..workflows._select import Cell, Search
-from ._fits import Fits, Job, verdict, warn_of
+from ._fits import Fits, Job, routed_splitter, verdict, warn_of
 from ._screen import ScreenSelector
 
 
@@ -33,8 +33,8 @@ class RaceFeatureSelector(Versioned, SelectorMixin, MetaEstimatorMixin, BaseEsti
         A number, a share of the features, or "auto" to stop as `deadheat.select_features` does.
     screen
         A false discovery rate for a `ScreenSelector`, or any unfitted selector. Only the columns
-        that it keeps are raced. It sees all the rows that `fit` is given, so the scores in
-        `selection_` are optimistic. Rows that an outer split holds out stay unseen.
+        that it keeps are raced. It sees all the rows that `fit` is given, and none that an outer
+        split holds out.
     rope, risk, budget
         As in `deadheat.select_features`.
     bounds, guarantee, cv, random_state, verbose
@@ -45,7 +45,8 @@ class RaceFeatureSelector(Versioned, SelectorMixin, MetaEstimatorMixin, BaseEsti
     support_, n_features_to_select_, n_features_in_, feature_names_in_
         As in SequentialFeatureSelector.
     n_fits_, selection_
-        The fits, and the `SelectionResult`, which names columns if `X` does.
+        The fits, and the `SelectionResult`, which names columns if `X` does. Its `score` is NaN:
+        to learn how good the features are, cross-validate a pipeline that holds the selector.
     screen_
         The fitted screen, or None.
 
@@ -102,7 +103,7 @@ class RaceFeatureSelector(Versioned, SelectorMixin, MetaEstimatorMixin, BaseEsti
         self.screen_ = self._screen(given, y, limits[0])
         kept = None if self.screen_ is None else self.screen_.get_support(indices=True).tolist()
         scorer = check_scoring(self.estimator, self.scoring)
-        fits = Fits(self, X, y, params, scorer=scorer, error_score=np.nan)
+        fits = Fits(self, X, y, params, MeasuredRule, scorer=scorer, error_score=np.nan)
         names = list(getattr(self, "feature_names_in_", range(X.shape[1])))
 
         def run(cells: Sequence[Cell]) -> Outcomes:
@@ -122,7 +123,7 @@ class RaceFeatureSelector(Versioned, SelectorMixin, MetaEstimatorMixin, BaseEsti
         )
         with Parallel(n_jobs=self.n_jobs) as parallel:
             try:
-                self.selection_ = search.run(self.verbose > 0)
+                self.selection_ = search.run(self.verbose > 0, same_data=True)
             except AllFailedError as error:
                 columns = [names.index(name) for name in error.first.candidate]
                 fits.explain(Job(error.first.instance, columns=columns), error)
@@ -130,7 +131,6 @@ class RaceFeatureSelector(Versioned, SelectorMixin, MetaEstimatorMixin, BaseEsti
         self.n_features_to_select_ = int(self.support_.sum())
         self.n_fits_ = self.selection_.evaluations
         warn_of(self.selection_.failures, self.n_fits_)
-        warn(self.selection_.warnings)
         return self
 
     def get_metadata_routing(self) -> Any:
@@ -139,7 +139,7 @@ class RaceFeatureSelector(Versioned, SelectorMixin, MetaEstimatorMixin, BaseEsti
         scorer = check_scoring(self.estimator, self.scoring)
         for name, target, method in (
             ("estimator", self.estimator, "fit"),
-            ("splitter", self.cv, "split"),
+            ("splitter", routed_splitter(self.cv), "split"),
             ("scorer", scorer, "score"),
         ):
             mapping = MethodMapping().add(caller="fit", callee=method)

@@ -28,7 +28,7 @@ def test_a_failed_leader_does_not_take_the_race_over_its_budget():
     table[:2, 30] = np.nan, 9
     table[1, 31] = np.nan
     for budget in range(200, 400, 20):
-        result, _, started = simulate(table, 16, True, 0, budget=budget)
+        result, _, started = simulate(table, 16, True, 0, budget=budget, guarantee="measured")
         assert result.stopped == "budget"
         assert started <= budget
 

@@ -1,8 +1,7 @@
-"""The rule with a proof, and the warning that points to it."""
+"""The rule with a proof."""
 
 import itertools
 import math
-import warnings
 
 import numpy as np
 import pytest
@@ -93,46 +92,23 @@ def test_the_risk_is_kept_in_the_least_favourable_case(bounds):
         return np.array([[0.05], [0], [0]]) + rng.standard_cauchy((3, 30))
 
     rng, options = np.random.default_rng(0), {"bounds": bounds, "guarantee": "proven", "risk": 0.2}
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "The scores have rare, huge")
-        lost = sum(0 not in run(draw(rng), rope=0.0499, **options).survivors for _ in range(150))
+    lost = sum(0 not in run(draw(rng), rope=0.0499, **options).survivors for _ in range(150))
     assert 0 < lost <= 30
 
 
 def test_solvers_with_time_outs():
     solvers = race_fields.solvers()
-    lost, _, cost, warned, _ = measure("proven", solvers, 20)
-    assert (lost, warned) == (0, 0)
+    lost, _, cost = measure("proven", solvers, 20)
+    assert lost == 0
     assert cost < 0.6
-    lost, *_, unwarned = measure("measured", solvers, 40)
-    assert lost > 0.5
-    assert unwarned == 0
-
-
-@pytest.mark.parametrize("options", [{}, {"rho": 0}, {"folds": 10}, {"guarantee": "proven"}])
-def test_rare_huge_losses_bring_a_warning(options):
-    table = noisy([0, 1, 1], sd=0.1)
-    table[1:, 3] = -99, 1
-    with pytest.warns(UserWarning, match="rare, huge.*Pass bounds") as caught:
-        result = run(table, **options)
-    assert result.warnings == (str(caught[0].message),)
-    assert caught[0].filename.endswith("test_race.py")
-
-
-def test_a_huge_penalty_brings_it_before_any_failure():
-    with pytest.warns(UserWarning, match="Pass bounds"):
-        run(noisy([0, 1], sd=0.1), penalty=-600)
-
-
-def test_ordinary_scores_bring_none():
-    for name in "lead 0.5", "coins":
-        assert measure("measured", race_fields.FIELDS[name](), 8)[3] == 0
 
 
 @pytest.mark.parametrize(
     ("options", "guarantee"),
     [
-        ({}, "measured"),
+        ({}, "range seen"),
+        ({"rho": 0}, "range seen"),
+        ({"folds": 10}, "measured"),
         ({"bounds": (-9, 9)}, "proven"),
         ({"bounds": np.array([-9, 9]), "rho": 0}, "proven"),
         ({"guarantee": "proven"}, "proven if symmetric"),
@@ -223,11 +199,3 @@ def test_selection(direction, options):
     assert found.stopped in ("no gain", "loss")
     with pytest.raises(ValueError, match=r"score of \[.* outside the bounds"):
         dh.select_features(score, worth, range(9), bounds=(0, 0.1), direction=direction)
-
-
-def test_selection_warns_of_rare_huge_losses():
-    def score(subset, seed):
-        return -999 if (subset, seed) == (["b"], 2) else len(subset) + ("a" in subset) + seed % 3
-
-    with pytest.warns(UserWarning, match="Pass bounds"):
-        assert dh.select_features(score, ["a", "b", "c"], range(40)).warnings

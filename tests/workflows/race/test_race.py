@@ -9,7 +9,7 @@ import pytest
 
 import deadheat as dh
 from benchmarks import study_race
-from deadheat.workflows._race import MeasuredRule, Settings
+from deadheat.workflows._race import MeasuredRule, PooledRule, Settings
 from deadheat.workflows._race._measured import look_level
 
 
@@ -35,7 +35,7 @@ def test_finds_the_best_and_counts_what_it_spent():
     assert sorted(drop.candidate for drop in result.history) == [0, 1, 3, 4]
     for drop in result.history:
         assert (drop.reason, drop.by, drop.instances) == ("worse", 2, seen[drop.index].sum())
-        assert 0.99 < drop.probability <= 1
+        assert 0.95 < drop.probability <= 1
 
 
 def test_losses_are_the_mirror_of_scores():
@@ -45,12 +45,14 @@ def test_losses_are_the_mirror_of_scores():
     assert down.best_score == -up.best_score
 
 
-@pytest.mark.parametrize("options", [{}, {"folds": 10}])
-def test_stops_when_the_survivors_are_equivalent(options):
+@pytest.mark.parametrize(
+    ("options", "most"), [({}, 200), ({"guarantee": "measured"}, 60), ({"folds": 10}, 60)]
+)
+def test_stops_when_the_survivors_are_equivalent(options, most):
     result = run(noisy([1, 1, 0, 1], sd=0.01), rope=0.1, **options)
     assert (result.stopped, sorted(result.survivors)) == ("equivalent", [0, 1, 3])
     assert [drop.candidate for drop in result.history] == [2]
-    assert result.evaluations < 60
+    assert result.evaluations < most
 
 
 def test_stops_at_the_end_of_the_instances():
@@ -71,7 +73,7 @@ def test_a_budget_bounds_a_race_on_endless_instances():
     assert (result.stopped, result.evaluations) == ("budget", 40)
 
 
-@pytest.mark.parametrize("options", [{}, {"folds": 10}])
+@pytest.mark.parametrize("options", [{}, {"guarantee": "measured"}, {"folds": 10}])
 @pytest.mark.parametrize("rope", [0, 0.01])
 @pytest.mark.parametrize("early", [np.ones(30), np.arange(30) % 2])
 def test_early_ties_decide_nothing(options, rope, early):
@@ -122,7 +124,7 @@ def test_the_order_of_candidates_does_not_matter(options):
 
     def story(order):
         result = run(table, order, **options)
-        drops = {d.candidate: (d.instances, d.by, d.probability) for d in result.history}
+        drops = {d.candidate: (d.instances, d.by, round(d.probability, 12)) for d in result.history}
         return result.survivors, result.evaluations, drops
 
     assert story(range(12)) == story(range(11, -1, -1)) == story([*range(1, 12), 0])
@@ -131,8 +133,10 @@ def test_the_order_of_candidates_does_not_matter(options):
 def test_a_huge_penalty_is_one_bad_score():
     table = noisy([0, 3, 0])
     table[0, :3] = -sys.float_info.max
-    with pytest.warns(UserWarning, match="bounds"):
-        assert run(table).survivors == [1]
+    assert run(table, guarantee="measured").survivors == [1]
+    by_means = run(table)
+    assert by_means.best == 1
+    assert "guarantee='measured'" in by_means.advice
 
 
 def test_folds_that_cannot_change_the_winner_are_saved_but_drop_nobody():
@@ -191,7 +195,7 @@ def test_those_dropped_by_a_leader_that_fails_come_back():
     table = noisy([9, 9, 5, 0], sd=0.5)
     table[0, 20] = table[1, 21] = np.nan
     with pytest.warns(UserWarning, match="2 of"):
-        result = run(table)
+        result = run(table, guarantee="measured")
     assert result.survivors == [2]
     assert [(d.candidate, d.by) for d in result.history] == [(0, None), (1, None), (3, 2)]
 
@@ -296,8 +300,15 @@ def test_cost_of_the_three_scenarios(scenario, cost):
     assert sum(0 not in survivors for survivors, _ in races) <= 4
 
 
+@pytest.mark.parametrize("noise", [1, 3])
+def test_pooled_folds_keep_a_best_that_is_noisier_than_the_field(noise):
+    rng = np.random.default_rng(noise)
+    tables = (study_race.folds(rng, 30, noise) for _ in range(150))
+    assert sum(0 not in study_race.race(t, 0.3, 0.2, rule=PooledRule)[0] for t in tables) <= 14
+
+
 @pytest.mark.parametrize("power", [-600, 532, 1015])
-@pytest.mark.parametrize("options", [{}, {"folds": 10}])
+@pytest.mark.parametrize("options", [{}, {"guarantee": "measured"}, {"folds": 10}])
 @pytest.mark.parametrize("rope", [0, 0.125])
 def test_the_unit_of_the_scores_changes_nothing(power, options, rope):
     table, unit = noisy([5, 7, 5.5, 6.8]), 2.0**power
@@ -315,7 +326,7 @@ def test_a_huge_race_is_refused_or_set_up_cheaply(monkeypatch):
     assert [task.key for task in contest.ask(2)] == [(0, 0), (1, 0)]
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 2 * 8 * 50_000 * 22  # twice the table of the first round's scores
+    assert peak < 2 * 8 * 50_000 * 59  # twice the table of the first round's scores
     monkeypatch.setattr("deadheat.workflows._race._field.MOST_SCORES", 100)
     result = run(noisy([0, 0, 0]))
     assert (result.stopped, len(result.survivors)) == ("limit", 3)

@@ -34,7 +34,7 @@ def test_finds_the_useful_features_and_repeats_no_evaluation(direction, options)
 
     result = select(score, direction=direction, **options)
     assert result.selected == [1, 3, 5] == np.flatnonzero(result.support).tolist()
-    assert result.score == pytest.approx(0.6, abs=0.04)
+    assert result.score == pytest.approx(np.nan if options else 0.6, abs=0.04, nan_ok=True)
     assert result.evaluations == len(calls) == len(set(calls))
 
 

@@ -1,11 +1,14 @@
 """From a request to its candidates, its runs, and the words that start each pair."""
 
+import contextlib
 import os
+import re
 import shlex
 import shutil
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, product
 
 import numpy as np
 
@@ -17,6 +20,7 @@ from ._request import Request
 from ._template import Template
 
 _TIMING_RUNS, _MOST_RUNS = 1000, 1_000_000
+_MOST_CHECKED = 100_000
 
 
 @dataclass
@@ -25,12 +29,23 @@ class Entries:
 
     candidates: dict[str, tuple[Template, dict[str, str]]]
     runs: dict[str, dict[str, str]]
-    notes: list[str] = field(default_factory=list)
+    notes: list[str]
+    prepare: Template | None
 
-    def command(self, candidate: str, run: str) -> list[str]:
-        """Return the program and its arguments."""
-        template, values = self.candidates[candidate]
-        return template.fill(self.runs[run] | values)
+    def command(self, candidate: str, run: str, template: Template | None = None) -> list[str]:
+        """Return the program and its arguments, or those of another template for that run."""
+        own, values = self.candidates[candidate]
+        return (template or own).fill(self.runs[run] | values)
+
+    def words(self) -> Iterator[str]:
+        """Go through all that may name a file. Of very many pairs, take each part once."""
+        names, runs = list(self.candidates), list(self.runs)
+        pairs: Iterable[tuple[str, str]] = product(names, runs)
+        if len(names) * len(runs) > _MOST_CHECKED:
+            pairs = chain(product(names, runs[:1]), product(names[:1], runs))
+        filled = (self.command(*pair, each) for pair in pairs for each in {None, self.prepare})
+        for word in set(chain.from_iterable(filled)):
+            yield from {word, word.partition("=")[2], *re.split(r"[\s=@<>'\";|]+", word)}
 
 
 def entries_of(request: Request) -> Entries:
@@ -45,15 +60,32 @@ def entries_of(request: Request) -> Entries:
         )
     names = _unique([item.name for _, item in entrants])
     candidates = {n: (t, item.values) for n, (t, item) in zip(names, entrants, strict=True)}
-    entries = Entries(candidates, _runs(request, instances), notes)
-    for name in names:
-        program, *_ = entries.command(name, next(iter(entries.runs))) or [""]
-        if not shutil.which(program):
-            raise ValueError(
-                f"Cannot run {program!r}: it is not an executable file or on the PATH. A program "
-                "in this folder needs ./ before its name."
-            )
+    runs = _runs(request, instances)
+    prepare = None if request.prepare is None else Template(request.prepare)
+    entries, first = Entries(candidates, runs, notes, prepare), next(iter(runs))
+    if prepare:
+        prepare.check({*runs[first], *entrants[0][1].values})
+    for template in filter(None, {prepare, *(own for own, _ in entrants)}):
+        template.admit(item.values for item in (*instances, *(item for _, item in entrants)))
+    commands = (entries.command(name, first, each) for name in names for each in {None, prepare})
+    for program in sorted({(words or [""])[0] for words in commands}):
+        _check_program(program)
     return entries
+
+
+def _check_program(program: str) -> None:
+    if not (path := shutil.which(program)):
+        raise ValueError(
+            f"Cannot run {program!r}: it is not an executable file or on the PATH. A program "
+            "in this folder needs ./ before its name."
+        )
+    # A program may be executable and not readable.
+    with contextlib.suppress(PermissionError), open(path, "rb") as file:
+        if os.name == "posix" and re.fullmatch(rb"#!.*\r\n", file.readline(512)):
+            raise ValueError(
+                f"Cannot run {program!r}: its lines end in CRLF, as on Windows. Save it with LF "
+                "line ends, as dos2unix does."
+            )
 
 
 def _for_irace(
@@ -82,7 +114,7 @@ def _for_irace(
             f"{option('instances_dir')} or {option('instances')}."
         )
     runner = os.path.abspath(request.target_runner or "")
-    template = Template(f"{shlex.quote(runner)} {_irace.TEMPLATE}")
+    template = Template(f"{shlex.quote(runner)} {_irace.TEMPLATE}", escapes=False)
     bound = (
         "" if request.bound_max is None else np.format_float_positional(request.bound_max, trim="-")
     )

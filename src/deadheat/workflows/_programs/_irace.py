@@ -17,6 +17,8 @@ _DIGITS = 4
 
 TEMPLATE = "{configuration} {number} {seed} {instance...} {bound...} {switches...}"
 """What follows the runner's name."""
+REJECTIONS = "printed inf", "printed -inf"
+"""irace drops a configuration whose cost is infinite at once."""
 
 
 class _Parameter(NamedTuple):

@@ -2,12 +2,16 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 _MOST_BYTES = 100_000_000
+_TOTAL = re.compile(r"(grand |sub)?totals?:?", re.I)
+_SUMMARY = re.compile(r"(sum|mean|average|avg|median|overall|all)\b.*", re.I)
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.I)
 
 
 class Item(NamedTuple):
@@ -58,7 +62,32 @@ def read(kind: str, path: str, wanted: Collection[str]) -> list[Item]:
         items = plain(kind, (line for line in lines if line and not line.startswith("#")))
     if not items:
         raise ValueError(f"{path} lists no {kind}. Add one on each line.")
+    if len(items) > 2 and _sums_up([list(item.values.values()) for item in items]):
+        raise ValueError(
+            f"The last {kind} of {path}, {items[-1].name}, looks like a row of totals. Delete it, "
+            f"or move it up if it is a {kind} too."
+        )
     return items
+
+
+def _sums_up(rows: list[list[str]]) -> bool:
+    """Say whether the last row is labelled a total, or as a summary and is borne out as one."""
+    *above, last = rows
+    numbers = {
+        k: [float(cell) for cell in column]
+        for k, column in enumerate(zip(*above, strict=True))
+        if all(map(_NUMBER.fullmatch, column))
+    }
+    labels = [k for k, cell in enumerate(last) if _SUMMARY.fullmatch(cell)]
+    summed = any(
+        math.isclose(float(last[k]), sum(column) / count, rel_tol=1e-3)
+        for k, column in numbers.items()
+        for count in (1, len(column))
+        if _NUMBER.fullmatch(last[k]) and len(set(column)) > 1
+    )
+    # "all" and "mean" are also real values of settings that are otherwise numbers.
+    among_numbers = any(k in numbers and last[k].lower() in ("sum", "average") for k in labels)
+    return any(map(_TOTAL.fullmatch, last)) or among_numbers or bool(labels and summed)
 
 
 def _table(path: str, text: str, wanted: Collection[str]) -> list[Item]:

@@ -26,6 +26,10 @@ class Request:
     timeout: float | None = None
     penalty: float | None = None
     ok_status: Sequence[int] = (0,)
+    warmup: int = 0
+    prepare: str | None = None
+    baseline: str | None = None
+    require_not_worse: Sequence[str] = ()
 
     rope: float | str | None = None
     risk: float = 0.05
@@ -45,7 +49,7 @@ class Request:
         return not any((*lists, self.instances_dir, self.target_runner))
 
     @property
-    def inputs(self) -> list[str]:
-        """The files that the race may read, which no output may replace."""
-        files = self.candidates_file, self.instances_file, self.parameters, self.configurations
-        return [path for path in (*files, *self.instances) if path]
+    def files(self) -> list[str]:
+        """The files that are named outside the commands."""
+        lists = self.candidates_file, self.instances_file, self.parameters, self.configurations
+        return [path for path in (*lists, self.journal) if path]

@@ -2,38 +2,22 @@
 
 import math
 import re
-from dataclasses import dataclass
+import sys
+from dataclasses import dataclass, field
 
 from ..._base.words import option, percent
 from ..._inputs import options
-from .._race import Rule, Settings, Terms, TimingRule, choose_rule
+from .._race import Rule, Settings, Terms, TimingRule, TroubleError, choose_rule
 from . import _irace
+from ._numbers import Reader
 from ._processes import Run
 from ._request import Request
 
 _TIMING_ROPE = "2%"
-_COLOUR = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
-_NUMBER = re.compile(
-    r"(?<![\w.])[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[ed][-+]?\d+)?|(?:nan|inf|infinity|na)\b)", re.I
-)
-_COMPOUND = re.compile(r"\d,(?:\d+(?:e[-+]?\d+)?|\d{3}\.\d*)$|\d[:/'’\u202f\xa0][\d.]+$", re.I)
-
-
-def last_number(output: str) -> float:
-    """Return the last number that is no part of a word. Raise if it could be read in two ways."""
-    text = _COLOUR.sub("", output).replace("−", "-")
-    found = list(_NUMBER.finditer(text))
-    if not found:
-        raise ValueError(f"printed no number: {text.strip()[-200:]!r}")
-    last = found[-1]
-    before, after = text[max(last.start() - 2, 0) : last.end()], text[last.end() : last.end() + 2]
-    if _COMPOUND.search(before) or re.match(r"\.\d|x[\da-f]", after, re.I):
-        word = (
-            text[: last.start()].rpartition(" ")[2].rpartition("\n")[2]
-            + text[last.start() :].split()[0]
-        )
-        raise ValueError(f"printed {word[-40:]} last, which is not one plain number such as 1234.5")
-    return float("nan" if last[0].lower().endswith("na") else last[0].lower().replace("d", "e"))
+_MACHINE = re.compile("No space left on device|Disk quota exceeded|Too many open files in system")
+_CRLF = re.compile(r"\r(?!\n|$)|\\r'")
+_NOT_UNDERSTOOD = 2, 126, 127
+"""The statuses of a shell that cannot follow its script."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +30,8 @@ class Scoring:
     rope: str
     rule: Rule
     terms: Terms
+    baseline: int | None = None
+    _read: Reader = field(default_factory=Reader)
 
     def score(self, run: Run) -> float | str:
         """Return a run's score, or the cause of its failure."""
@@ -53,12 +39,20 @@ class Scoring:
         if run.status is None:
             return f"timed out after {request.timeout:g} s"
         if run.status not in request.ok_status:
+            if short := _MACHINE.search(run.errors):
+                raise TroubleError(
+                    f"A run failed with {short[0]!r}, so no score was recorded. Make room, and "
+                    "start the race again."
+                )
             said = (run.errors.strip() or run.output.strip()).rpartition("\n")[2][-200:]
             ending = f"status {run.status}" if run.status >= 0 else f"signal {-run.status}"
+            if run.status in _NOT_UNDERSTOOD and _CRLF.search(run.errors):
+                said = "a script seems to have CRLF line ends; save it with LF"
             return f"ended with {ending}: {said}" if said else f"ended with {ending}"
         try:
-            read = _irace.cost if request.target_runner else last_number
-            score = run.seconds if self.timed else read(run.output)
+            read = _irace.cost if request.target_runner else self._read
+            seconds = max(run.cpu_seconds, 1e-6) if request.score == "cpu" else run.seconds
+            score = seconds if self.timed else read(run.output)
         except ValueError as error:
             return str(error)
         if not math.isfinite(score):
@@ -71,8 +65,13 @@ class Scoring:
 
 def check(request: Request) -> Scoring:
     """Check the request, and fill in the defaults that depend on one another."""
-    timed = (request.score or ("time" if request.only_commands else "output")) == "time"
-    timing = timed and request.only_commands
+    timed = (request.score or ("time" if request.only_commands else "output")) != "output"
+    if request.score == "cpu" and sys.platform == "win32":
+        raise ValueError(f"Windows does not tell the CPU time. Pass {option('score', 'time')}.")
+    options.whole(option("warmup"), request.warmup, 0, 10**6)
+    options.whole(option("jobs"), request.jobs, 1, 4096)
+    # Typical times would overlook the failures that a penalty is there to count.
+    timing = timed and request.only_commands and (request.penalty is None or bool(request.bounds))
     if request.timeout is not None:
         options.between(option("timeout"), request.timeout, 0, 1e9)
     if request.greater_is_better is None and not (timed or request.target_runner):
@@ -95,6 +94,7 @@ def check(request: Request) -> Scoring:
         )
     if (
         timed
+        and request.score != "cpu"
         and not (bounds or relative or timing)
         and request.timeout
         and request.penalty is not None
@@ -108,7 +108,8 @@ def check(request: Request) -> Scoring:
             f"Commands are timed by the proven rule. Leave out {option('guarantee', 'measured')}."
         )
     rule = TimingRule(settings) if timing else choose_rule(settings, request.guarantee)
-    flags = {"relative": relative, "shuffled": timed}
+    rejections = _irace.REJECTIONS if request.target_runner else ()
+    flags = {"relative": relative, "shuffled": True, "rejections": rejections}
     terms = Terms.check(
         bool(request.greater_is_better), request.budget, request.penalty, request.max_time, **flags
     )

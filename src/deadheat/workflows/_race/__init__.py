@@ -7,6 +7,7 @@ from ._executors import Evaluate as Evaluate
 from ._executors import Evaluator as Evaluator
 from ._executors import Failed as Failed
 from ._executors import Outcomes as Outcomes
+from ._executors import TroubleError as TroubleError
 from ._executors import drive as drive
 from ._executors import outcome as outcome
 from ._field import Field as Field
@@ -16,7 +17,7 @@ from ._journal import Outcome as Outcome
 from ._magnitude import mean as mean
 from ._magnitude import unit as unit
 from ._measured import MeasuredRule as MeasuredRule
-from ._proven import TimingRule as TimingRule
+from ._pooled import PooledRule as PooledRule
 from ._result import AllFailedError as AllFailedError
 from ._result import Failure as Failure
 from ._result import Holder as Holder
@@ -30,3 +31,6 @@ from ._run import choose_rule as choose_rule
 from ._run import race as race
 from ._settings import Settings as Settings
 from ._settings import Terms as Terms
+from ._timing import GateRule as GateRule
+from ._timing import Gates as Gates
+from ._timing import TimingRule as TimingRule

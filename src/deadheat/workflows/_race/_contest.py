@@ -7,6 +7,7 @@ import random
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -70,11 +71,20 @@ class Contest:
                 f"{option('budget', terms.budget)} cannot evaluate each of {len(entrants)} "
                 "candidates once. Raise it, or pass fewer candidates."
             )
-        self.field = Field(
-            rule, len(entrants), len(cases), terms.budget, functools.cache(self._tie_key)
-        )
+        self._settings = rule.settings
         if terms.penalty is not None:
             self.admit(terms.penalty, None)
+            rule = replace(
+                rule, settings=replace(rule.settings, penalty=terms.raced(terms.penalty))
+            )
+        self.field = Field(
+            rule,
+            len(entrants),
+            len(cases),
+            terms.budget,
+            functools.cache(self._tie_key),
+            terms.stride,
+        )
         self.told = self.waiting = 0
         """The outcomes that the race has, and those that this round still needs."""
         self.causes: dict[Key, str] = {}
@@ -186,7 +196,7 @@ class Contest:
 
         if isinstance(result, str):
             return
-        self.field.rule.settings.admit(result, whose)
+        self._settings.admit(result, whose)
         if self.terms.relative and result <= 0:
             raise ValueError(
                 f"{whose()} is {result!r}, but a rope in percent needs scores above 0. Give the "
@@ -197,7 +207,9 @@ class Contest:
         terms, score = self.terms, result
         if isinstance(score, str):
             self.causes[key] = score
-            score = math.nan if terms.penalty is None else terms.penalty
+            score = (
+                math.nan if terms.penalty is None or score in terms.rejections else terms.penalty
+            )
         self.field.scores[key] = terms.raced(score)
         self.early.discard(key)
         self.waiting -= 1
@@ -227,7 +239,7 @@ class Contest:
             and not field.stopped
             and self._overspends(self.told + self.waiting, self._span)
         ):
-            self._halt("budget")  # Only a failed leader's recalls can bring this about.
+            self._halt("budget")  # Only candidates that come back can bring this about.
         self._take_stock()
 
     def _take_stock(self) -> None:
@@ -254,7 +266,7 @@ class Contest:
         field, rest = self.field, range(self._span.stop, len(self.instances))
         if not self._overspends(field.evaluations + field.remaining(), rest):
             order = field.standings()
-            for key in ((i, j) for j in rest for i in order):
+            for key in ((i, j) for j in rest for i in order if j >= field.seen[i]):
                 if key not in self.early and key not in self._known:
                     yield key
 
@@ -288,7 +300,10 @@ def finish(contest: Contest) -> RaceResult:
     scores = terms.sign * field.scores
     scores = np.exp(scores) if terms.relative else scores
     scores.flags.writeable = False
-    cautions = [_about_jumps(contest), *_about_penalties(contest, scores)]
+    dropped = sorted(
+        (i for i in field.exits if i not in kept), key=lambda i: field.exits[i].evaluations
+    )
+    judged = [left.instances for left in field.exits.values() if left.by is not None]
     return RaceResult(
         best=entrants[best],
         best_index=best,
@@ -296,12 +311,14 @@ def finish(contest: Contest) -> RaceResult:
         survivors=[entrants[i] for i in survivors],
         stopped=field.stopped,
         evaluations=field.evaluations,
-        history=[_drop(contest, i) for i in field.exits if i not in kept],
+        history=[_drop(contest, i) for i in dropped],
         failures=failures,
         scores=scores,
         guarantee=field.rule.guarantee,
         extra_evaluations=contest.told - field.evaluations + len(contest.early),
-        warnings=tuple(filter(None, cautions)),
+        warnings=tuple(_about_penalties(contest, scores)),
+        advice=field.advice(),
+        unseen_rate=field.rule.unseen_rate(min(judged)) if judged else None,
         _best_name=contest.names[best] if contest.names else None,
     )
 
@@ -312,18 +329,14 @@ def _drop(contest: Contest, index: int) -> Drop:
     return Drop(candidate=contest.candidates[index], index=index, **left)
 
 
-def _about_jumps(contest: Contest) -> str | None:
-    terms = contest.terms
-    found = contest.field.caution(None if terms.penalty is None else terms.raced(terms.penalty))
-    if found and terms.relative:
-        return f"{found} Give the rope in the scores' unit then."
-    return found
-
-
 def _about_penalties(contest: Contest, scores: Array) -> Iterator[str]:
     """Speak up where a penalty may hide a fault, or may reward failure."""
     penalty, sign, seen = contest.terms.penalty, contest.terms.sign, contest.field.seen
-    causes = {key: cause for key, cause in contest.causes.items() if key[1] < seen[key[0]]}
+    causes = {
+        key: cause
+        for key, cause in contest.causes.items()
+        if key[1] < seen[key[0]] and not np.isnan(scores[key])
+    }
     if penalty is None or not causes:
         return
     counts = Counter(i for i, _ in causes)

@@ -28,6 +28,10 @@ class Failed:
     cause: str
 
 
+class TroubleError(OSError):
+    """What they raise if the candidate is not to blame. It ends the race, and is not recorded."""
+
+
 def outcome(value: Any) -> Outcome:
     """Return a finite score, or the cause of the failure."""
     if isinstance(value, Failed):
@@ -48,7 +52,7 @@ def _attempt(evaluate: Evaluate, strict: bool, candidate: Any, instance: Any) ->
     try:
         result = outcome(evaluate(candidate, instance))
     except Exception as error:
-        if strict:
+        if strict or isinstance(error, TroubleError):
             raise
         return outcome(error)
     if strict and isinstance(result, str):

@@ -1,12 +1,13 @@
 """The state of a race, by position: who still runs, which scores are due, and who left."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..._base.aliases import Array
+from ..._base.words import counted, option
 from . import _magnitude
 from ._rules import Rule
 
@@ -30,10 +31,17 @@ class Field:
     """A race in rounds. Fill `scores` at the cells that are `due()`, then call `advance()`.
 
     More is better, and NaN is a failure. Nothing depends on the order in which a round is filled.
+    If the referee starts over, so do the rounds, and those whose scores are known cost nothing.
     """
 
     def __init__(
-        self, rule: Rule, size: int, instances: int, budget: int | None, name: Callable[[int], str]
+        self,
+        rule: Rule,
+        size: int,
+        instances: int,
+        budget: int | None,
+        name: Callable[[int], str],
+        stride: int | None = None,
     ) -> None:
         self.rule = rule
         self.scores = self._room = np.empty((size, 0))
@@ -42,15 +50,17 @@ class Field:
         self.evaluations = 0
         self.stopped: str | None = None
         self._name = name
-        self._instances = instances
+        self._instances, self._stride = instances, stride or instances
         self._budget = size * instances if budget is None else budget
-        self._looks = rule.looks(size - 1, min(instances, self._budget // min(size, 2)))
-        self._referee = rule.referee(size, self._looks)
+        horizon = min(instances, self._budget // min(size, 2))
+        self._looks = rule.looks(size - 1, horizon, min(horizon, self._budget // size))
+        self.referee = rule.referee(size, self._looks)
         self._racing = np.ones(size, bool)
         self._usable: Any = np.empty(0, bool)
         self._looked = self._watched = self._target = 0
+        self._former: dict[int, Exit] = {}
         self._led: set[int] = set()
-        self._undecided = False
+        self._undecided = self._pause = False
         self._plan()
 
     @property
@@ -83,13 +93,15 @@ class Field:
         self._close_round()
         if self.stopped:
             return
-        n = int(self.seen[self._racing].min())
-        if n == self._target and n > self._looked:
+        n = self._level()
+        if n == self._target and n > self._looked and not self._pause:
             self._looked = n
             if n >= self._looks[0]:
                 self._look()
         undecided = self._undecided
-        if len(self.racing) == 1 and not undecided:
+        if self.referee.ended:
+            self.stopped = self.referee.ended
+        elif len(self.racing) == 1 and not undecided:
             self.stopped = "one survivor" if len(self.survivors()) == 1 else "equivalent"
         elif n == self._instances:
             self.stopped = "equivalent" if self._all_tied() and not undecided else "instances"
@@ -99,29 +111,43 @@ class Field:
     def halt(self, reason: str, complete: int) -> None:
         """Stop within a round, with the scores on the instances before `complete`."""
         if complete > self.span.start:
-            self._target = complete
+            self._target, self._pause = complete, False
             self._close_round()
         self.scores = self.scores[:, : self.seen.max()]
         self.scores[np.arange(self.scores.shape[1]) >= self.seen[:, None]] = np.nan
+        if not self.stopped and self._watched < self.seen[self._racing].max():
+            self._budget = self.evaluations
+            self._plan()
+            while not self.stopped:
+                self.advance()
+            self.stopped = reason
         self.stopped = self.stopped or reason
 
-    def caution(self, penalty: float | None = None) -> str | None:
-        """Return a warning if rare, huge differences put an exit in doubt."""
-        return self.rule.caution(self._pairings(), penalty)
+    def advice(self) -> str | None:
+        """Say why a race has ended with several candidates running, and what would help."""
+        racing, table = self.racing, self._table()
+        if self.stopped in ("equivalent", self.referee.ended) or len(racing) < 2:
+            return None
+        n, size = table.shape[1], len(self.seen)
+        fewest = self.rule.fewest(size - 1)
+        more = {"budget": f"a larger {option('budget')}", "time": f"a longer {option('max_time')}"}
+        remedy = more.get(self.stopped or "", "more instances")
+        if n < fewest and all(left.reason == "failed" for left in self.exits.values()):
+            if self.stopped == "budget":
+                remedy = f"a {option('budget')} well above {size * fewest:,}, or fewer candidates"
+            return (
+                f"Each candidate had {counted(n, 'instance')}, and it takes at least {fewest} to "
+                f"drop one. Pass {remedy}."
+            )
+        others = racing != self.leader()
+        return self.referee.obstacle(table[others], table[~others][0]) or (
+            f"The survivors are too close to tell apart on {counted(n, 'instance')}. Pass "
+            f"{remedy}, or a wider {option('rope')} if small differences do not matter."
+        )
 
-    def _pairings(self) -> Iterator[tuple[Array, Array, bool]]:
-        """Group the candidates by the leader that they last met, and by whether they lost to it."""
-        groups, leader = defaultdict(list), self.leader()
-        for candidate, seen in enumerate(self.seen.tolist()):
-            left = self.exits.get(candidate)
-            if left is None and candidate != leader:
-                groups[leader, seen, False].append(candidate)
-            elif left and left.by is not None:
-                groups[left.by, seen, True].append(candidate)
-        for (by, seen, lost), rows in groups.items():
-            table = self.scores[[by, *rows], :seen]
-            table = table[:, ~np.isnan(table).any(axis=0)]
-            yield table[1:], table[0], lost
+    def _level(self) -> int:
+        """Return the instances that every racing candidate has come to."""
+        return min(int(self.seen[self._racing].min()), self._target)
 
     def _close_round(self) -> None:
         racing, first = self.racing, self.span.start
@@ -129,13 +155,27 @@ class Field:
         self.seen[racing] = np.maximum(self.seen[racing], self._target)
         scored = ~np.isnan(self.scores[:, first : self.seen.max()]).all(axis=0)
         self._usable = np.concatenate([self._usable[:first], scored])
-        if self._target > self._watched:
+        void = self.referee.starts_over(self.scores[:, first : self._target])
+        # A pause changes no bet, unless one has to be settled on a failure.
+        waits = self._pause and not np.isnan(self.scores[racing, first : self._target]).any()
+        if self._target > self._watched and not (void or waits):
             columns = np.flatnonzero(self._usable[: self._target])
-            self._referee.watch(self.scores, racing, columns, int((columns < self._watched).sum()))
+            self.referee.watch(self.scores, racing, columns, int((columns < self._watched).sum()))
             self._watched = self._target
         self._remove_failures()
-        if not self._racing.any() or not self._usable.any():
+        if void:
+            self._start_over()
+        if not self._racing.any() or not (self._usable.any() or self._pause):
             self.stopped = "failed"
+
+    def _start_over(self) -> None:
+        self._former |= self.exits
+        self.exits = {i: left for i, left in self.exits.items() if left.reason == "failed"}
+        self._racing[:] = True
+        self._racing[list(self.exits)] = False
+        self._looked = self._watched = self._target = 0
+        self._undecided = False
+        self._led.clear()
 
     def leader(self) -> int:
         """Return the racing candidate with the best mean. Its position breaks no tie."""
@@ -171,7 +211,7 @@ class Field:
 
     def _table(self) -> Array:
         """Return the racing candidates' scores on the instances that they share."""
-        n = int(self.seen[self._racing].min())
+        n = int(self.seen[self._racing].min()) if self.stopped else self._level()
         table = self.scores[self._racing, :n][:, self._usable[:n]]
         return np.ascontiguousarray(table)
 
@@ -185,14 +225,23 @@ class Field:
 
     def _plan(self) -> None:
         """Aim at the next look, or at as many whole instances as the budget still buys."""
-        low = int(self.seen[self._racing].min())
-        high = next((n for n in self._looks if n > self._looked), self._instances)
+        seen = self.seen[self._racing]
+        look = next((n for n in self._looks if n > self._looked), self._instances)
+        low = min(int(seen.min()), look)
+        high = furthest = min(look, low + self._stride)
         while low < high:
             middle = (low + high + 1) // 2
             fits = self.evaluations + self.cost(middle) <= self._budget
             low, high = (middle, high) if fits else (low, middle - 1)
-        self._target = low
-        if self.cost(low) == 0:
+        self._target, self._pause = low, low == furthest < look
+        spent = self.cost(low) == 0 and low <= self._looked
+        if spent and low < seen.max():
+            # Those that came back cannot catch up. They survive, and the others go on without them.
+            for candidate in self.racing[seen == low].tolist():
+                self._leave(candidate, "undecided")
+            self._budget, self._undecided = self.evaluations, True
+            self._plan()
+        elif spent:
             self.stopped = "budget"
         elif len(self.scores) * low > MOST_SCORES:
             self.stopped = "limit"
@@ -218,7 +267,7 @@ class Field:
                 return
             gone = set(failed.tolist())
             if gone & self._led:
-                self._referee.forget()
+                self.referee.forget()
             for candidate in [c for c, left in self.exits.items() if left.by in gone]:
                 del self.exits[candidate]
                 self._racing[candidate] = True
@@ -233,7 +282,7 @@ class Field:
         leader, table = self.leader(), self._table()
         others = racing != leader
         self._led.add(leader)
-        found = self._referee.judge(racing[others], table[others], leader, table[~others][0])
+        found = self.referee.judge(racing[others], table[others], leader, table[~others][0])
         leaving = found.reasons != ""
         columns = (column[leaving].tolist() for column in (racing[others], *found))
         for candidate, reason, probability, margin in zip(*columns, strict=True):
@@ -242,5 +291,6 @@ class Field:
 
     def _leave(self, candidate: int, reason: str, *grounds: Any) -> None:
         self._racing[candidate] = False
-        seen = int(self.seen[candidate])
-        self.exits[candidate] = Exit(reason, seen, self.evaluations, *grounds)
+        seen, former = int(self.seen[candidate]), self._former.get(candidate)
+        when = former.evaluations if former and former.instances == seen else self.evaluations
+        self.exits[candidate] = Exit(reason, seen, when, *grounds)

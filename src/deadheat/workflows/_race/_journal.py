@@ -177,10 +177,13 @@ class Journal:
         try:
             while done < len(data):
                 done += self._file.write(data[done:])
-        except OSError:
+        except OSError as error:
             # Half a line would spoil the next one, if the caller frees some space and goes on.
             self._file.truncate(self._file.seek(0, os.SEEK_END) - done)
-            raise
+            raise type(error)(
+                f"{self._name} cannot be written: {error.strerror or error}. It keeps the scores "
+                "so far, so make room for it and start the same race again."
+            ) from error
 
     def _resume(self, header: Header) -> None:
         """Check the whole file before changing any of it."""

@@ -40,10 +40,11 @@ class Evidence(NamedTuple):
     sd: Array
     """Of the differences, allowing for what ties hide. Infinite if no score has varied yet."""
     n: Array
+    df: Array
 
     def masses(self, share: Array | float, rope: Array | float) -> Array:
         """Return the mean's masses above, in and below `rope`, given its `share` of variance."""
-        return student_masses(self.n - 1, self.mean, self.sd * np.sqrt(share), rope)
+        return student_masses(self.df, self.mean, self.sd * np.sqrt(share), rope)
 
 
 @functools.lru_cache(maxsize=256)
@@ -86,11 +87,14 @@ class MeasuredRule(Rule):
     def guarantee(self) -> str:
         return "measured"
 
-    def looks(self, rivals: int, horizon: int) -> tuple[int, ...]:
+    def fewest(self, rivals: int) -> int:
         """Start ranks at `log2(1/a)` instances, since they cannot reach a level `a` on fewer."""
-        n, found = _FIRST_FOLDS, []
-        if self.settings.rho is None:
-            n = math.ceil(math.log2(max(rivals, 1) / self.settings.risk)) + 2
+        if self.settings.rho is not None:
+            return _FIRST_FOLDS
+        return math.ceil(math.log2(max(rivals, 1) / self.settings.risk)) + 2
+
+    def looks(self, rivals: int, horizon: int, even: int | None = None) -> tuple[int, ...]:
+        n, found = self.fewest(rivals), []
         while n < horizon:
             found.append(n)
             n = math.ceil(n * _GROWTH)
@@ -163,7 +167,7 @@ class MeasuredRule(Rule):
         z = np.atleast_2d(scores - leader)
         margin, ones = np.broadcast_to(margin, len(z)), np.ones(len(z))
         if z.shape[1] < 2:
-            return Evidence(ones / 2, margin, 0 * ones, np.inf * ones, 2 * ones)
+            return Evidence(ones / 2, margin, 0 * ones, np.inf * ones, 2 * ones, ones)
         z[np.abs(z) <= ROUNDING * np.abs(leader)] = 0
         noise = ROUNDING * float(np.median(np.abs(leader)))
         doubted = _with_doubt(z, np.broadcast_to(leader, z.shape), noise)
@@ -182,7 +186,7 @@ class MeasuredRule(Rule):
             ranks = np.maximum(ranks, coarse * 0.5 ** np.count_nonzero(z, axis=1).clip(max=1000))
             chance = np.where(coarse & (margin > 0), np.minimum(chance, ranks), ranks)
         sd = np.where(blank, np.inf, means.scale / np.sqrt(1 / means.n + self._shared))
-        return Evidence(chance, margin, means.mean, sd, means.n)
+        return Evidence(chance, margin, means.mean, sd, means.n, means.n - 1)
 
     @property
     def _shared(self) -> float:

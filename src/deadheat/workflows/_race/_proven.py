@@ -1,13 +1,13 @@
 """The rules with a proof: a candidate leaves once a bettor against it is rich enough."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
 from ..._base.aliases import Array
-from ..._methods.betting import Game, next_bet
+from ..._base.words import option
+from ..._methods.betting import Game, instances_to_show, next_bet
 from . import _magnitude
 from ._rules import Referee, Rule, Verdicts
 from ._settings import Settings
@@ -23,52 +23,50 @@ class ProvenRule(Rule):
     def guarantee(self) -> str:
         return "proven" if self.settings.bounds else "proven if symmetric"
 
-    def looks(self, rivals: int, horizon: int) -> tuple[int, ...]:
-        """Look whenever the bets are renewed."""
-        found = [_FIRST_LOOK]
-        while found[-1] < horizon:
-            found.append(next_bet(found[-1]))
-        return (*found[:-1], horizon)
+    def fewest(self, rivals: int) -> int:
+        return _FIRST_LOOK
+
+    def looks(self, rivals: int, horizon: int, even: int | None = None) -> tuple[int, ...]:
+        return renewals(_FIRST_LOOK, horizon)
 
     def referee(self, size: int, looks: tuple[int, ...]) -> Referee:
-        return _WealthOfEach(self.settings, size)
+        return WealthOfEach(self.settings, size, self.settings.radius)
 
     def level(self, looks: tuple[int, ...], rivals: float = 1) -> float:
         return self.settings.risk / rivals
 
     def chance(self, scores: Array, leader: Array, margin: float, level: float) -> float:
         """Return a p-value that is valid at any look."""
-        return 1 / max(float(_play(self.settings, np.array([scores, leader]), margin)[0]), 1)
-
-    def caution(
-        self, groups: Iterable[tuple[Array, Array, bool]], penalty: float | None = None
-    ) -> str | None:
-        return None if self.settings.bounds else super().caution(groups, penalty)
+        return p_value(self.settings, np.array([scores, leader]), margin, self.settings.radius)
 
 
-class TimingRule(ProvenRule):
-    """For timing commands: it ends only on "slower" or "equivalent", never on "no better".
-
-    So to be the only survivor is to be the best by more than the rope.
-    """
-
-    def referee(self, size: int, looks: tuple[int, ...]) -> Referee:
-        return _WealthOfPairs(self.settings, size)
-
-    def caution(
-        self, groups: Iterable[tuple[Array, Array, bool]], penalty: float | None = None
-    ) -> str | None:
-        return None  # It asks about typical times, and any busy machine has slow runs.
+def renewals(first: int, horizon: int) -> tuple[int, ...]:
+    """Look whenever the bets are renewed."""
+    found = [first]
+    while found[-1] < horizon:
+        found.append(next_bet(found[-1]))
+    return (*found[:-1], horizon)
 
 
-def _play(
-    settings: Settings, table: Array, margin: float, start: int = 0, wealth: Array | None = None
+def p_value(settings: Settings, pair: Array, margin: float, radius: float | None) -> float:
+    """Weigh the claim that the first row beats the second by more than `margin`."""
+    return 1 / max(float(play(settings, pair, margin, radius)[0]), 1)
+
+
+def play(
+    settings: Settings,
+    table: Array,
+    margin: float,
+    radius: float | None,
+    start: int = 0,
+    wealth: Array | None = None,
 ) -> Array:
-    """Return the wealth against each row, as `Game.play` does, for scores of any size."""
-    unit = _magnitude.unit(table, np.array(settings.bounds or 0.0))
-    table, width = table / unit, None
-    if settings.bounds:
-        width = settings.bounds[1] / unit - settings.bounds[0] / unit
+    """Return the wealth against each row, as `Game.play` does, for scores of any size.
+
+    `radius` is half of their range, which cannot overflow.
+    """
+    unit = _magnitude.unit(table, np.array(radius or 0.0))
+    table, width = table / unit, radius and radius / unit * 2
     if (failed := np.isnan(table)).any():
         # Leaving a failure out would be a bet placed after the event, so it is a worst score.
         worst = np.fmax.reduce(table) - width if width else np.fmin.reduce(table)
@@ -77,15 +75,43 @@ def _play(
     return game.play(table, start, wealth)
 
 
-class _WealthOfEach(Referee):
+class Bettor(Referee):
+    """A referee that bets. `radius` is half of the scores' range, if that is known."""
+
+    def __init__(self, settings: Settings, radius: float | None) -> None:
+        self._settings, self._radius = settings, radius
+
+    def obstacle(self, scores: Array, leader: Array) -> str | None:
+        settings, radius = self._settings, self._radius
+        if not radius or len(leader) < 2:
+            return None
+        if not (clear := _reasons(scores, leader, settings) == "worse").any():
+            return None
+        lead = float(_magnitude.mean(leader) / 2 - _magnitude.mean(scores[clear]).min() / 2)
+        share = (lead + settings.rope / 2) / (radius - settings.rope / 2)
+        if (needed := instances_to_show(share, settings.risk)) < len(leader):
+            return None
+        narrower = f"narrower {option('bounds')}, " * bool(settings.bounds)
+        if settings.penalty is not None:
+            narrower = f"a milder {option('penalty')}, "
+        return (
+            f"The clearest lead is {share:.2%} of the range that the scores can span, so one rare "
+            f"score could undo it. Ruling that out takes over {min(needed, 1e12):,.0f} "
+            f"instances, and there were {len(leader):,}. Pass more of them, {narrower}or "
+            f"{option('guarantee', 'measured')} to race the typical score in place of the mean."
+        )
+
+
+class WealthOfEach(Bettor):
     """Keeps a wealth against each candidate."""
 
-    def __init__(self, settings: Settings, size: int) -> None:
-        self._settings, self._wealth = settings, np.ones(size)
+    def __init__(self, settings: Settings, size: int, radius: float | None) -> None:
+        super().__init__(settings, radius)
+        self._wealth = np.ones(size)
 
     def watch(self, scores: Array, racing: Array, columns: Array, start: int) -> None:
-        table, rope = scores[np.ix_(racing, columns)], self._settings.rope
-        self._wealth[racing] = _play(self._settings, table, rope, start, self._wealth[racing])
+        table, wealth, rope = scores[np.ix_(racing, columns)], self._wealth, self._settings.rope
+        wealth[racing] = play(self._settings, table, rope, self._radius, start, wealth[racing])
 
     def forget(self) -> None:
         np.minimum(self._wealth, 1, out=self._wealth)
@@ -112,39 +138,3 @@ def _reasons(scores: Array, leader: Array, settings: Settings) -> Array:
     low, high = z.mean(axis=1) - doubt, z.mean(axis=1) + doubt
     reasons = ["", "worse", "equivalent"]
     return np.select([high > rope, high < -rope, low >= -rope], reasons, "no better")
-
-
-class _WealthOfPairs(Referee):
-    """Bets on each pair, at both ends of the rope and from both sides.
-
-    Where differences are symmetric about one point, each pair has two ways to a false verdict,
-    one at each end of the rope, and these share the risk.
-    """
-
-    def __init__(self, settings: Settings, size: int) -> None:
-        self._settings = settings
-        self._goal = 2 * max(math.comb(size, 2), 1) / settings.risk
-        self._pairs: dict[tuple[int, int, float], tuple[int, Array]] = {}
-
-    def _wealths(self, pair: tuple[int, int], table: Array, margin: float) -> Array:
-        """Return the wealths against each of two beating the other by over `margin`."""
-        order = slice(None, None, 1 if pair[0] < pair[1] else -1)
-        key = min(pair), max(pair), margin
-        start, wealth = self._pairs.get(key, (0, np.ones(2)))
-        wealth = _play(self._settings, table[order], margin, start, wealth)
-        self._pairs[key] = table.shape[1], wealth
-        return wealth[order]
-
-    def judge(self, others: Array, scores: Array, leading: int, leader: Array) -> Verdicts:
-        rope, slower, alike = self._settings.rope, np.ones(len(others)), np.ones(len(others))
-        for row, candidate in enumerate(others.tolist()):
-            pair, table = (candidate, leading), np.array([scores[row], leader])
-            slower[row] = self._wealths(pair, table, -rope)[0]
-            if rope:
-                alike[row] = self._wealths(pair, table, rope).min()
-        worse = slower >= self._goal
-        # Equivalence does not carry over to a later leader, so it is declared for all at once.
-        settled = bool((worse | (alike >= self._goal)).all())
-        reasons = np.where(worse, "worse", "equivalent" if settled else "")
-        sure = 1 - 1 / np.maximum(np.where(worse, slower, alike), 1)
-        return Verdicts(reasons, sure, np.where(worse, -rope, rope))

@@ -88,12 +88,17 @@ class RaceResult(Holder):
     scores
         Candidates by the instances that were reached, with NaN where there is no score.
     guarantee
-        What stands behind `risk`: "proven", "proven if symmetric" or "measured".
+        What stands behind `risk`: "range seen", "proven", "proven if symmetric" or "measured".
     extra_evaluations
         Those that `lookahead` started in vain, or that ended in a round which `max_time` cut short.
         They depend on timing, so results that differ only here are equal.
     warnings
         The doubts about the answer that the race warned of.
+    advice
+        If several candidates ran to the end: why, and what would help. Otherwise None.
+    unseen_rate
+        Under "range seen": a kind of score that is rarer than this may have been overlooked in a
+        candidate that left. Otherwise, or if none left, it is None.
     """
 
     best: Any
@@ -109,6 +114,8 @@ class RaceResult(Holder):
     extra_evaluations: int = field(repr=False)
     warnings: tuple[str, ...] = field(repr=False)
     _best_name: str | None
+    advice: str | None = field(default=None, repr=False)
+    unseen_rate: float | None = field(default=None, repr=False)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, RaceResult):
@@ -120,7 +127,9 @@ class RaceResult(Holder):
         counts = (
             f"{len(self.survivors)} of {len(self.scores)} survive, failures: {len(self.failures)}"
         )
-        return f"{super().__repr__()[:-1]}; {counts})"
+        if self.unseen_rate:
+            counts += f", scores rarer than {self.unseen_rate:.1%} may be unseen"
+        return "\n".join(filter(None, [f"{super().__repr__()[:-1]}; {counts})", self.advice]))
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw each candidate's running mean up to its exit, and return the Axes."""

@@ -1,12 +1,10 @@
 """What a rule of racing must do. Its methods take scores of which more is better."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from ..._base.aliases import Array
-from . import _jumps
 from ._settings import Settings
 
 
@@ -20,6 +18,17 @@ class Verdicts(NamedTuple):
 
 class Referee(ABC):
     """The judge of one race, which may remember what it has seen between looks."""
+
+    ended: str | None = None
+    """Why the race may stop, if that is so although several candidates are left."""
+
+    def starts_over(self, new: Array) -> bool:
+        """See some instances' scores, and say whether they void every verdict so far."""
+        return False
+
+    def obstacle(self, scores: Array, leader: Array) -> str | None:
+        """Say why `scores` that are clearly behind could not be dropped, and what would help."""
+        return None
 
     def watch(self, scores: Array, racing: Array, columns: Array, start: int) -> None:  # noqa: B027
         """See a round, failures included. The `columns` from `start` on are new."""
@@ -44,8 +53,15 @@ class Rule(ABC):
         """What stands behind `risk`."""
 
     @abstractmethod
-    def looks(self, rivals: int, horizon: int) -> tuple[int, ...]:
-        """Return the numbers of instances after which to test. The last is `horizon`."""
+    def looks(self, rivals: int, horizon: int, even: int | None = None) -> tuple[int, ...]:
+        """Return the numbers of instances after which to test. The last is `horizon`.
+
+        If a budget cannot take every candidate that far, it takes them all to `even`.
+        """
+
+    @abstractmethod
+    def fewest(self, rivals: int) -> int:
+        """Return the instances before which hardly a candidate can be dropped."""
 
     @abstractmethod
     def referee(self, size: int, looks: tuple[int, ...]) -> Referee:
@@ -64,8 +80,10 @@ class Rule(ABC):
         level = self.level(looks, rivals)
         return self.chance(scores, leader, self.settings.rope, level) <= level
 
-    def caution(
-        self, groups: Iterable[tuple[Array, Array, bool]], penalty: float | None = None
-    ) -> str | None:
-        """Return a warning if rare, huge differences put an exit in doubt. See `_jumps`."""
-        return _jumps.caution(self.settings, groups, penalty)
+    def having_seen(self, table: Array) -> Self:
+        """Return the rule for pairs from a field with these scores, of which some may be NaN."""
+        return self
+
+    def unseen_rate(self, instances: int) -> float | None:
+        """Return how rare a kind of score can be that so many instances overlook, if it matters."""
+        return None

@@ -18,6 +18,7 @@ from ._measured import MeasuredRule
 from ._proven import ProvenRule
 from ._result import RaceResult, warn, warn_of
 from ._rules import Rule
+from ._seen import SeenRule
 from ._settings import Settings, Terms
 
 Guarantee: TypeAlias = Literal["auto", "proven", "measured"]
@@ -32,9 +33,11 @@ def choose_rule(settings: Settings, guarantee: object) -> Rule:
             "on splits that are each drawn afresh, such as those of ShuffleSplit, without folds or "
             'rho; or pass guarantee="measured".'
         )
-    if guarantee == "proven" or (guarantee == "auto" and settings.bounds and not settings.rho):
+    if guarantee == "measured" or settings.rho:
+        return MeasuredRule(settings)
+    if guarantee == "proven" or settings.bounds:
         return ProvenRule(settings)
-    return MeasuredRule(settings)
+    return SeenRule(settings)
 
 
 def race(
@@ -67,8 +70,9 @@ def race(
 
     All candidates meet the instances in the order given, so shuffle a sorted list. At each look,
     the candidate with the best mean leads, and any other is dropped if it is sure enough not to
-    beat the leader by more than the rope. With `bounds`, the chance of losing the best mean is
-    proven to be at most `risk`.
+    beat the leader by more than the rope. That allows for scores as far apart as any seen so far,
+    and candidates come back when that range grows. With `bounds`, the chance of losing the best
+    mean is proven to be at most `risk`.
 
     Parameters
     ----------
@@ -83,22 +87,21 @@ def race(
     bounds
         The lowest and the highest possible score. A score outside them is an error.
     guarantee
-        "proven" keeps to `risk` on independent instances: for any distribution if there are
-        `bounds`, and otherwise for symmetric differences. "measured" is a rule that kept to `risk`
-        in simulations. It can be misled by rare, huge scores, and with a rope of 0 and over two
-        candidates it guards only leads of two standard errors. "auto" is proven if there are
-        `bounds` and the instances are not folds.
+        "auto" races means, over the `bounds` or else over the range seen. Folds get the "measured"
+        rule. That one goes by typical scores, so rare, huge ones mislead it, and with a rope of 0
+        and over two candidates it guards only leads of two standard errors. "proven" without
+        `bounds` goes by typical scores too, and keeps to `risk` for symmetric differences.
     greater_is_better
         Pass False for losses.
     folds, rho
-        Pass one if the instances are cross-validation splits, as for `correlated_t_test`, which
-        is then used in place of `signed_rank_test`.
+        Pass one if the instances are cross-validation splits, as for `correlated_t_test`.
     budget
         The most evaluations to spend.
     max_time
         The seconds after which no evaluation is started, or waited for on an executor.
     penalty
-        The score of an evaluation that fails. Its candidate then stays in the race.
+        The score of an evaluation that fails. Its candidate then stays in the race. It counts as
+        seen from the start.
     executor
         Any `concurrent.futures.Executor`. It does not change the result, and is not shut down.
     lookahead

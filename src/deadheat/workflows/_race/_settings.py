@@ -39,6 +39,8 @@ class Settings:
     rho: float | None
     """The correlation between folds, or None for independent instances."""
     running: Repeatable
+    penalty: float | None = None
+    """The score of a failure, as the rule sees it."""
 
     @classmethod
     def check(
@@ -61,6 +63,11 @@ class Settings:
             None if folds is None and rho is None else options.correlation(folds, rho),
             Repeatable.check(0 if rng is None else generator(rng), workers, backend),
         )
+
+    @property
+    def radius(self) -> float | None:
+        """Half of the bounds' width, which cannot overflow."""
+        return self.bounds and self.bounds[1] / 2 - self.bounds[0] / 2
 
     def admit(self, score: float, whose: Callable[[], str]) -> None:
         """Refuse a score outside the bounds."""
@@ -86,6 +93,10 @@ class Terms:
     """Whether the rule sees the logarithms of the scores."""
     shuffled: bool = False
     """Whether the candidates meet each instance in a random order."""
+    stride: int | None = None
+    """The most instances in a round, so that a candidate that fails is not run on for long."""
+    rejections: tuple[str, ...] = ()
+    """The causes of failure that remove a candidate, even where there is a penalty."""
 
     def raced(self, score: float) -> float:
         """Return a score as the rule sees it."""

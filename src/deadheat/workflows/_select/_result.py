@@ -16,7 +16,7 @@ class Step(Holder):
     feature, action
         The feature, and "added", "removed", or "declined" if the selection stopped here.
     score
-        The mean score with that change made.
+        The mean score with that change made, as the race saw it. It is no estimate for new data.
     gain
         The mean improvement over the set before; None if that set was not scored.
     instances, evaluations
@@ -40,7 +40,8 @@ class SelectionResult(Holder):
     selected, support
         The chosen features in the order given, and the same as a mask.
     score
-        Their mean score. It is optimistic, as they were chosen for it.
+        Their mean score, which can be a standard error or two too good, as they were chosen for it.
+        It is NaN on folds, where even pure noise would score well.
     stopped
         "no gain" or "loss": the next step would not pay. "undecided": more instances are needed
         to tell. "limit": `min_features` or `max_features`, or the features, ran out. "failed":

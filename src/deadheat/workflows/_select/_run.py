@@ -18,7 +18,6 @@ from .._race import (
     choose_rule,
     collection,
     label,
-    warn,
     warn_of,
 )
 from ._ledger import Cell
@@ -145,7 +144,6 @@ def select_features(
         screened=_screened(screen, names),
         budget=budget,
     )
-    result = search.run(progress)
+    result = search.run(progress, same_data=bool(settings.rho))
     warn_of(result.failures, result.evaluations)
-    warn(result.warnings)
     return result

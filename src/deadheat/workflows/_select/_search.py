@@ -70,10 +70,12 @@ class Search:
         self._reference = self._current
         """What changes are measured against. Backward it is the best yet, lest losses add up."""
         self._history: list[Step] = []
-        self._caution: str | None = None
 
-    def run(self, progress: bool) -> SelectionResult:
-        """Take steps until one is declined or none is left."""
+    def run(self, progress: bool, same_data: bool) -> SelectionResult:
+        """Take steps until one is declined or none is left.
+
+        If all instances are splits of the `same_data`, none of them can score the choice honestly.
+        """
         scores, stopped = self._scores, _TAKE
         with bar(options.flag("progress", progress)) as shown:
             scores.on_score = lambda: shown(f"{len(self._current)} features", scores.evaluations, 0)
@@ -92,13 +94,13 @@ class Search:
         return SelectionResult(
             selected=self._named(self._current),
             support=support,
-            score=scores.mean(self._current),
+            score=np.nan if same_data else scores.mean(self._current),
             stopped=stopped,
             evaluations=scores.evaluations,
             history=self._history,
             failures=self._failures(),
             guarantee=self._rule.guarantee,
-            warnings=(self._caution,) if self._caution else (),
+            warnings=(),
         )
 
     def _check_budget_bought_a_set(self) -> None:
@@ -147,10 +149,8 @@ class Search:
             winner = sets[field.leader()]
             if winner == current:
                 return "undecided" if field.stopped == "instances" else "no gain"
-            verdict = _TAKE if forced else self._judge(winner, list(changes))
-            if not forced and verdict != "failed":
-                pair = self._scores.table([winner, self._reference], self._scores.seen(winner))
-                self._caution = self._caution or self._rule.caution([(pair[:1], pair[1], True)])
+            rule = self._rule.having_seen(field.scores)
+            verdict = _TAKE if forced else self._judge(rule, winner, list(changes))
             if verdict != "failed":
                 self._note(changes[winner], winner, verdict == _TAKE, forced)
                 return verdict
@@ -169,13 +169,11 @@ class Search:
             cells = [(sets[i], j) for i, j in zip(rows.tolist(), columns.tolist(), strict=True)]
             field.scores[rows, columns] = self._scores.fetch(cells)
             field.advance()
-        if field.stopped != "failed":
-            self._caution = self._caution or field.caution()
         return field, sets
 
-    def _judge(self, winner: Subset, rivals: list[Subset]) -> str:
+    def _judge(self, rule: Rule, winner: Subset, rivals: list[Subset]) -> str:
         """Set the winner against the reference, on more instances for as long as that is open."""
-        rule, rope, scores = self._rule, self._rule.settings.rope, self._scores
+        rope, scores = rule.settings.rope, self._scores
         looks = rule.looks(len(rivals), self._instances)
         plain, picked = rule.level(looks), rule.level(looks, len(rivals))
         for n in _spaced(looks, scores.seen(winner), rule.guarantee != "measured"):
