@@ -1,6 +1,6 @@
 """Count how often a race loses the best candidate, and what it spends. Prints Markdown tables.
 
-python -m benchmarks.study_race [scenarios] [risk] [pruners] [pooled] [timing] [--scale 0.1]
+python -m benchmarks.study_race [scenarios] [risk] [pruners] [pooled] [timing] [load] [--scale 0.1]
 """
 
 import argparse
@@ -9,6 +9,9 @@ import functools
 import io
 import json
 import math
+import os
+import subprocess
+import sys
 from unittest import mock
 
 import numpy as np
@@ -225,8 +228,28 @@ def timing(scale):
         row(ratio, rope, *(f"{rate:.1%}" for rate in rates), f"{runs:.0f}")
 
 
+def load(scale):
+    """Gate a real command against itself, while bursts of other work take every core."""
+    bursts = (
+        "import random, time\nwhile True:\n end = time.time() + random.random() / 3\n"
+        " while time.time() < end: pass\n time.sleep(random.random() / 3)"
+    )
+    busy = [subprocess.Popen([sys.executable, "-c", bursts]) for _ in range(2 * os.cpu_count())]
+    gate = "seq 300000", "seq 300000", "--baseline", "1", "--require-not-worse", "2"
+    try:
+        header("rope", "races", "pass", "inconclusive", "fail")
+        for rope in "0", "2%":
+            with contextlib.redirect_stdout(io.StringIO()):
+                command = ["race", *gate, "--rope", rope, "--runs", "100"]
+                ends = np.array([main(command) for _ in range(math.ceil(100 * scale))])
+            row(rope, len(ends), *(f"{np.mean(ends == status):.0%}" for status in (0, 3, 1)))
+    finally:
+        for process in busy:
+            process.kill()
+
+
 if __name__ == "__main__":
-    studies = {study.__name__: study for study in (scenarios, risk, pruners, pooled, timing)}
+    studies = {study.__name__: study for study in (scenarios, risk, pruners, pooled, timing, load)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("studies", nargs="*", default=list(studies))
     parser.add_argument("--scale", type=float, default=1.0, help="a factor on the number of races")

@@ -15,7 +15,7 @@ FIELDS = {
     "spread": np.linspace(0, -2, 1000),
     "all out at the first look": np.r_[10, np.zeros(999)],
 }
-RULES = {}, {"guarantee": "proven"}, {"bounds": (-7, 15)}
+RULES = {}, {"guarantee": "measured"}, {"guarantee": "proven"}, {"bounds": (-7, 15)}
 
 
 @pytest.mark.parametrize(

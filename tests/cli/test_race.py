@@ -138,6 +138,7 @@ def test_a_folder_of_instances(race):
         (["true", "true", "--rope", "2 percent"], "--rope: must be"),
         (["true", "true", "--timeout", 0], "--timeout must be"),
         (["true", "true", "--report", "j.csv", "--journal", "j.csv"], "replace the journal"),
+        (["true", "true", "--journal", os.devnull], "not a regular file"),
         (["true", "true", "--plot", "a.doc"], "--plot needs"),
         (["false", "false"], "Every candidate failed.*status 1"),
         (["echo {candidate}", "--candidates", 1, 2, "--runs", 3], "which way is better"),

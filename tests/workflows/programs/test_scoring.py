@@ -16,6 +16,8 @@ from deadheat.workflows._programs._numbers import last_number
         ("1 information", 1),
         ("1.0D+02", 100),
         ("step 12 0.5", 0.5),
+        ("\uff11\uff0e\uff15", 1.5),
+        ("0.3 m\u00b2", 0.3),
         ("1234 567", 567),
         ("1\n234", 234),
         ("after 2 min 30 were left", 30),

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 
 from .._race import TroubleError
 
@@ -9,11 +10,11 @@ _COLOUR = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 _NUMBER = re.compile(
     r"(?<![\w.])[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[ed][-+]?\d+)?|(?:nan|inf|infinity|na)\b)", re.I
 )
-_TIME = r"(?:[nuµμm]?s|(?:nano|micro|milli|m)?sec(?:ond)?|m|min(?:ute)?|h|hr|hour|d|day)"
+_TIME = r"(?:[nuμm]?s|(?:nano|micro|milli|m)?sec(?:ond)?|m|min(?:ute)?|h|hr|hour|d|day)"
 _UNIT = re.compile(rf" ?({_TIME}|[kKMGT](?:i?B)?|B|%)s?(?!\w| ?[=:])")
 _COMPOUND = re.compile(
     r"\d,(?:\d+(?:e[-+]?\d+)?|\d{3}\.\d*)$"  # 0,5 and 1,234.5
-    r"|\d[:/'’\u2009\u202f\xa0][\d.]+$"  # 1:02, 3/4 and 1'234
+    r"|\d[:/'’][\d.]+$"  # 1:02, 3/4 and 1'234
     r"|(?<![\w.])[1-9]\d{0,2}(?: \d{3})+(?:\.\d*)?$"  # 1 234 567
     rf"|\d ?(?:m|min(?:ute)?|h|hr|hour|d|day)s?(?:,| and)? [\d.]+(?= ?{_TIME}s?\b)",  # 1m 30s
     re.I,
@@ -26,7 +27,7 @@ def last_number(output: str) -> tuple[float, str]:
 
     Raise if it could be read in two ways.
     """
-    text = _COLOUR.sub("", output).replace("−", "-")
+    text = unicodedata.normalize("NFKC", _COLOUR.sub("", output)).replace("−", "-")
     found = list(_NUMBER.finditer(text))
     if not found:
         raise ValueError(f"printed no number: {text.strip()[-200:]!r}")

@@ -72,6 +72,7 @@ def check(request: Request) -> Scoring:
     options.whole(option("jobs"), request.jobs, 1, 4096)
     # Typical times would overlook the failures that a penalty is there to count.
     timing = timed and request.only_commands and (request.penalty is None or bool(request.bounds))
+    timing = timing and not (request.bounds and request.guarantee == "measured")
     if request.timeout is not None:
         options.between(option("timeout"), request.timeout, 0, 1e9)
     if request.greater_is_better is None and not (timed or request.target_runner):

@@ -127,6 +127,8 @@ class Journal:
             raise TypeError(f"journal must be a path, not {path!r}.")
         self.recorded: dict[Key, Outcome] = {}
         self._name = f"The journal {os.fspath(path)!r}"
+        if os.path.exists(path) and not os.path.isfile(path):
+            raise ValueError(f"{self._name} is not a regular file. Pass another path.")
         self._synced = time.monotonic()
         self._file = FileIO(path, "a+")
         _open_files.add(self._file)

@@ -93,7 +93,7 @@ class Bettor(Referee):
             return None
         narrower = f"narrower {option('bounds')}, " * bool(settings.bounds)
         if settings.penalty is not None:
-            narrower = f"a milder {option('penalty')}, "
+            narrower = f"a milder {option('penalty')}{' with bounds to match' * bool(narrower)}, "
         return (
             f"The clearest lead is {share:.2%} of the range that the scores can span, so one rare "
             f"score could undo it. Ruling that out takes over {min(needed, 1e12):,.0f} "
