@@ -79,7 +79,9 @@ def test_labels_and_summaries_are_no_draws(data, run, prefix):
         table = table.assign(mean=values.mean(axis=1), sd=values.std(axis=1))
         table.insert(0, "station", 1000 + 7 * np.arange(20))
         table[:: 1 if name == "x" else -1].to_csv(f"{name}.csv", index=False, header=bool(prefix))
-    status, out, _ = run("x.csv y.csv --json")
+    if not prefix:
+        assert "--exclude 'column 34' --exclude 'column 35'" in run("x.csv y.csv")[2]
+    status, out, _ = run("x.csv y.csv --json" + " --exclude column?3[45]" * (not prefix))
     found = json.loads(out)
     assert (status, found["labels"][1], found["n"][1]) == (0, "1007", 32)
 

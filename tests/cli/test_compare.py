@@ -60,11 +60,17 @@ def test_the_gate_sets_the_exit_status(command, flags, status):
     assert (found, json.loads(out)["gates"][0]["passed"]) == (status, status == 0)
 
 
-def test_a_warning_is_printed_once(command, tmp_path):
+def test_an_unknown_metric_is_a_question(command, tmp_path):
     pd.read_csv(SCORES).rename(columns={"accuracy": "zest"}).to_csv(tmp_path / "s.csv", index=False)
     status, out, err = command(file=tmp_path / "s.csv")
-    assert (status, err.count("The metric zest"), "The metric zest" in out) == (0, 1, False)
-    assert command("--higher-is-better", file=tmp_path / "s.csv")[2] == ""
+    assert (status, out, "'zest' is not known" in err, "2. --lower-is-better" in err) == (
+        2,
+        "",
+        True,
+        True,
+    )
+    status, out, err = command("--higher-is-better", file=tmp_path / "s.csv")
+    assert (status, err, "Read as algorithms: " in out) == (0, "", True)
 
 
 @pytest.mark.parametrize(
@@ -106,7 +112,9 @@ def test_every_argument_has_a_flag():
         parameters = inspect.signature(function).parameters.values()
         return {p.name for p in parameters if p.kind is p.KEYWORD_ONLY}
 
-    assert {*_reading._READING, *_reading._REPEATED} == keywords(dh.read_results)
+    assert {*_reading._READING, *_reading._REPEATED, "greater_is_better"} == keywords(
+        dh.read_results
+    )
     own = "rope", "missing", "greater_is_better", "normalize", "cluster", "rng", "progress"
     assert {*_compare._COMPARING, *own} == keywords(dh.compare)
 

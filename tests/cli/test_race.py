@@ -98,17 +98,16 @@ def test_tables_and_lists(race, name, text):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (b"a title\nsize,kind\n1,a\n", "first row of c.csv names no placeholder"),
-        (b"size,kind\n1,a\n2\n", "Line 3 of c.csv does not have one cell"),
-        (b"size,kind\n1,a\n,b\n", "Line 3 of c.csv has no value for size"),
+        (b"big,kind\n1,a\n", "header of c.csv names no placeholder"),
+        (b"size,kind\n1,a\n2\n", "c.csv, line 3: this row has 1 cell"),
+        (b"size,kind\n1,a\n,b\n", "c.csv, line 3: there is no value for size"),
         (b"size;kind\n1,5;a\n", "decimal comma"),
-        (b"size,size\n1,2\n", "same name"),
+        (b"size,size\n1,2\n", "2 columns are named"),
         (b"size,kind\n1,a\nsize,kind\n", "repeats the header"),
         (b"size,kind\n1,a\n2,b\n3,Total\n", "a row of totals"),
         (b"size,kind\n1,a\n2,b\n1.5,mean\n", "a row of totals"),
         (b"size,kind\n1,a\n2,b\nSum,c\n", "a row of totals"),
-        (b"size,kind\n", "lists no candidate"),
-        ("size,kind\n1,é\n".encode("cp1252"), "Save it as UTF-8"),
+        (b"size,kind\n", "no rows"),
     ],
 )
 def test_bad_tables(race, text, message):

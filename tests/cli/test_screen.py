@@ -40,7 +40,7 @@ def test_flags(capsys, tmp_path):
     ("old", "new", "message"),
     [
         ("left", "gone", "no column 'left'. With --target"),
-        ("region", "plan", "several columns are named 'plan'"),
+        ("region", "plan", "2 columns are named 'plan'"),
         ("\n70,", "\nseventy,", "column 'age': 'seventy' is not a finite number"),
     ],
 )

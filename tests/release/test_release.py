@@ -172,12 +172,3 @@ def test_a_pickle_of_a_later_format_is_refused(monkeypatch):
         data = pickle.dumps(dh.sign_test([1, 2, 3]))
     with pytest.raises(ValueError, match=r"SignResult was pickled in format .* Upgrade deadheat"):
         pickle.loads(data)
-
-
-def test_stored_scores_keep_what_their_failed_runs_say_of_the_direction():
-    table = {"a": ["12", "timeout", "30", "8", "9"], "b": ["14", "20", "TO", "9", "7"]}
-    fresh = dh.read_results(table)
-    state = {key: value for key, value in vars(fresh).items() if key != "_failed_as"}
-    assert (
-        pickles.upgraded(dh.Results, state)["_failed_as"] == fresh._failed_as == {"timeout", "TO"}
-    )

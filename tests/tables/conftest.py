@@ -2,7 +2,23 @@ import math
 
 import pytest
 
-from deadheat.tables import read_results
+from deadheat.tables import ReadError, _directions, read_results
+
+
+def names(results, key="algorithm"):
+    return list(results.scores[key].unique())
+
+
+def direction(results):
+    return _directions(results, names(results, "dataset")).reason
+
+
+def question(call, *arguments, **options):
+    """Return the question that a call raises."""
+    with pytest.raises(ReadError) as caught:
+        call(*arguments, **options)
+    assert caught.value.choices, caught.value
+    return caught.value
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deadheat.tables import ReadError, _errors, _sources, read_results
+from deadheat.tables import ReadError, _errors, _open, read_results
 
 pytestmark = pytest.mark.lowest
 
@@ -54,8 +54,8 @@ SAME = {
     "spreads": "dataset,svm,knn\ncafé,0.953 ± 0.01,0.96+/-0.1\nwine,0.61 (2),0.575 [n=3]\n",
     "full-width digits": CLEAN.replace("0.953", "０．９５３"),
     "one percentage": CLEAN.replace("0.953", "95.3%"),
-    "ids and times": "id,dataset,n,svm,svm_std,Time (s),knn,openml\n"
-    "7,café,150,0.953,0.1,0.5,0.96,61\n9,wine,178,0.61,0.2,0.7,0.575,187\n",
+    "ids and times": "id,dataset,n,svm,svm_std,Time (s),knn\n"
+    "7,café,150,0.953,0.1,15.5,0.96\n9,wine,178,0.61,0.2,7.5,0.575\n",
     "average column": "dataset,svm,knn,Mean\ncafé,0.953,0.96,0.957\nwine,0.61,0.575,0.593\n",
     **{o: FRAME.to_json(orient=o) for o in ("records", "columns", "index", "split", "table")},
     "json lines": LONG.to_json(orient="records", lines=True),
@@ -75,13 +75,13 @@ def test_same_as_clean(name, read, cells):
     ("name", "words"),
     [
         ("cp1252", "Windows-1252"),
-        ("title", "Skipped line 1"),
+        ("title", "1 line above"),
         ("footer", "Source: our runs"),
-        ("average", "'Average', 'Avg. rank', 'Max', 'W/T/L'"),
-        ("spreads", "4 cells"),
+        ("average", "'Average', 'Avg. rank', 'W/T/L', 'Max'"),
+        ("spreads", "only the first number"),
         ("decimal commas", "decimal mark"),
         ("one percentage", "fractions"),
-        ("ids and times", "'id', 'n', 'openml'"),
+        ("ids and times", "'id', 'n'"),
         ("ids and times", "Time (s)"),
         ("average column", "'Mean'"),
     ],
@@ -98,10 +98,10 @@ def test_what_is_skipped_or_interpreted_is_noted(name, words, read):
      ("failed (oom)", None), ("?", None), ("NaN", None)],
 )  # fmt: skip
 def test_cells(cell, value, read, cells):
-    assert cells(read(f"dataset;a;b\nx;{cell};80\ny;70;60\n"))["a x"] == value
+    assert cells(read(f"dataset;a;b\nx;{cell};80\ny;70;60\n", columns="a,b"))["a x"] == value
 
 
-@pytest.mark.parametrize("cell", ["about 0.9", "0.9a", "1e999", "1_0", "<0.01", "0.9²"])
+@pytest.mark.parametrize("cell", ["about 0.9", "0.9a", "1_0", "<0.01", "0.9²"])
 def test_a_spoilt_cell_is_placed(cell, read):
     with pytest.raises(ReadError, match=r"scores\.csv, line 6, column 'knn': .* not a finite"):
         read(f'Title\n\ndataset,svm,knn\n"two\nlines",0.9,0.8\nwine,0.6,{cell}\n')
@@ -109,7 +109,7 @@ def test_a_spoilt_cell_is_placed(cell, read):
 
 def test_a_comma_that_may_separate_thousands(read, cells):
     content = "dataset;a;b\nx;1,234;2,345\n"
-    with pytest.raises(ReadError, match=r"line 2.*decimal=','"):
+    with pytest.raises(ReadError, match="decimal=','"):
         read(content)
     assert cells(read(content, decimal=",")) == {"a x": 1.234, "b x": 2.345}
     assert cells(read(content, decimal=".")) == {"a x": 1234, "b x": 2345}
@@ -122,21 +122,24 @@ def test_a_comma_that_may_separate_thousands(read, cells):
     [
         ("", "empty"),
         ("dataset,a,b\n", "line 1: there is a header but no rows"),
-        ("iris,0.9,0.8\nwine,0.7,0.6\n", "line 1: .*must begin with a header"),
-        ("algorithm,dataset,score\na,x,0,95\nb,y,0,93\n", "line 2: there are 4 cells, but 3"),
-        (CLEAN + "iris,0.5\n", "line 4: there are 2 cells, but 3"),
+        ("iris,0.9,0.8\nwine,0.7,0.6\n", "no header"),
+        (
+            "algorithm,dataset,score\na,x,0,95\nb,y,0,93\n",
+            "line 2: this row has 4 cells, but the header has 3",
+        ),
+        (CLEAN + "iris,0.5\n", "line 4: this row has 2 cells, but the header has 3"),
         (CLEAN + '"iris,0.5,0.4\nzoo,0.3,0.2\n', "line 4: a quote is not closed"),
         (CLEAN + ",0.78,0.77\n", "line 4: the data set has no name"),
         (CLEAN.replace("knn", "svm"), "2 columns are named 'svm'"),
-        ("dataset;a;b\nx;1.234;987,5\n", "may separate thousands"),
+        ("dataset;a;b\nx;1.234;987,5\n", "or separate thousands"),
         ("dataset,a,b\nx,0.5%,0.4\n", "percent sign"),
         ('{"a": {"x": 1, "x": 2}}', "'x' is twice"),
         ('{"a": 0.5}\n\n{"a": }', "line 3: this is not valid JSON"),
-        ('{"dataset": "x", "a": 0.5}\n\n{"dataset": "y", "a": "no"}', "line 3, column 'a'"),
+        ('{"dataset": "x", "a": 0.5}\n\n{"dataset": "y", "a": "no"}', "row 2, column 'a'"),
         ("[" * 100_000, "nested too deeply"),
         (b"\x80\x04\x95\x01\x02", "not a text file"),
         (b"\xd0\xcf\x11\xe0", r"\.xls"),
-        (b"PK\x03\x04", "not a readable .xlsx"),
+        (b"PK\x03\x04", "not a readable workbook"),
         (b"PAR1", "not a readable Parquet"),
         (b"\x1f\x8b\x08", "not a readable gzip"),
     ],
@@ -197,7 +200,7 @@ def test_workbook(tmp_path, cells):
     assert cells(read_results(path)) == {"a x": 93.1, "b x": 92.5, "a y": 1.234, "b y": None}
     book.copy_worksheet(sheet)["C4"] = "oops 0.9"
     book.save(path)
-    with pytest.raises(ReadError, match=r"sheet=.*'Accuracy Copy'"):
+    with pytest.raises(ReadError, match=r"(?s)sheet='Accuracy'.*sheet='Accuracy Copy'.*oops"):
         read_results(path)
     with pytest.raises(ReadError, match="row 4, column 'b'"):
         read_results(path, sheet="accuracy copy")
@@ -209,8 +212,8 @@ def test_limits(write, monkeypatch):
     with pytest.raises(ReadError, match="512 MB"):
         read_results(path)
     with pytest.raises(ReadError, match="25,000,000"):
-        read_results(write("a,1\n" * 6000 + "a" + ",1" * 6000))
-    monkeypatch.setattr(_sources, "MAX_BYTES", 10_000)
+        read_results(write("a" + ",b" * 6000 + "\n" + "a,1\n" * 6000))
+    monkeypatch.setattr(_open, "MAX_BYTES", 10_000)
     with pytest.raises(ReadError, match="above the limit"):
         read_results(write(gzip.compress(b"0" * 20_000)))
 

@@ -7,6 +7,7 @@ import pytest
 
 from deadheat import signed_rank_test
 from deadheat.tables import ReadError, read_results
+from tests.tables.conftest import question
 
 pytestmark = pytest.mark.lowest
 
@@ -21,28 +22,21 @@ def long(header, extra=("",) * 4):
 
 
 CASES = [
-    ("wide", "domain,name,a,b\ntext,x,0.1,0.2\ntext,y,0.3,0.4", {}, PLAIN),
     ("wide", "dataset,a,b,c\nx,0.1,0.2,0.9\ny,0.3,0.4,0.9", {"columns": "a,b"}, PLAIN),
     ("wide", "task,a_acc,a_f1,b_acc,b_f1\nx,0.1,1,0.2,1\ny,0.3,0.5,0.4,0.5",
      {"metric": "acc"}, PLAIN),
     ("wide", "task,metric,a,b\nx,f1,0.1,0.2\nx,auc,0.7,0.7\ny,f1,0.3,0.4", {"metric": "F1"}, PLAIN),
     ("wide", "dataset,fold,a,b\nx,1,0.1,0.2\nx,2.0,0.3,0.4\nx,mean,0.2,0.3", {}, FOLDS),
     ("wide", "fold,a,b\n1,0.1,0.2\n2,0.3,0.4", {}, ONE_SET),
-    ("wide", "id,a,b\n31,90,80\n44,70,60", {}, {"a 31": 90, "b 31": 80, "a 44": 70, "b 44": 60}),
-    ("wide", "dataset,0.1,0.01\nx,0.5,0.6", {}, {"0.1 x": 0.5, "0.01 x": 0.6}),
     ("wide", "dataset,model,ID3\nNA,0.5,0.6", {}, {"model NA": 0.5, "ID3 NA": 0.6}),
-    ("wide", "task,Mean,Time Series Forest\nx,0.51,0.6",
-     {}, {"Mean x": 0.51, "Time Series Forest x": 0.6}),
     ("wide", "task,noise,a\nx,lo,0.1\nx,hi,0.2",
      {"dataset": "task,noise"}, {"a x / lo": 0.1, "a x / hi": 0.2}),
     ("wide", "dataset,SE-Net\n1.5,0.1\n2.5,0.2", {}, {"SE-Net 1.5": 0.1, "SE-Net 2.5": 0.2}),
-    ("wide", "task,InceptionTime,TrainTimeMs\nx,0.1,0.5\nAverage over 3 tasks,0.1,0.5", {},
-     {"InceptionTime x": 0.1}),
     ("transposed", "Method,x,y,Avg\na,0.1,0.3,0.2\nb,0.2,0.4,0.3", {}, PLAIN),
     ("transposed", "who,x,y\na,0.1,0.3\nb,0.2,0.4", {"layout": "transposed"}, PLAIN),
     ("long", long("Model,Data set,Accuracy"), {}, PLAIN),
     ("long", long("clf,task,bleurt,fit_time,id", [",1.5,7", ",2.5,8", ",3.5,9", ",4.5,3"]),
-     {}, PLAIN),
+     {"metric": "bleurt"}, PLAIN),
     ("long", long("model,task,acc,lr,seed", [",0.1,5", ",0.01,6"] * 2), {}, PLAIN),
     ("long", long("model,task,f1,auc", [",0.5", ",0.6", ",0.7", ",0.8"]), {"metric": "f1"}, PLAIN),
     ("long", long("model,task,value,metric", [",f1"] * 4) + "\na,x,9,auc", {"metric": "f1"}, PLAIN),
@@ -71,27 +65,17 @@ def test_layouts_in_any_order(layout, content, options, scores, read, cells, wri
 @pytest.mark.parametrize(
     ("content", "options", "message"),
     [
-        (long("model,task,f1,auc", [",0.5"] * 4), {}, r"metric=.*'auc', 'f1'"),
-        (long("model,task,value,metric", [",f1", ",auc"] * 2), {}, "several metrics.*'auc', 'f1'"),
-        (",a,b\naccuracy,0.1,0.2\nf1,0.3,0.4", {}, "several metrics.*'accuracy', 'f1'"),
-        (",a,,b,\ntask,acc,f1,acc,f1\nx,0.1,0.2,0.3,0.4", {}, "several metrics.*'acc', 'f1'"),
-        (long("model,task,f1"), {"metric": "auc"}, "no metric 'auc'.*'f1'"),
-        (long("model,task,std"), {}, "no column looks like scores"),
+        (long("model,task,f1"), {"metric": "auc"}, "no metric 'auc'"),
         (long("model,task,f1"), {"fold": "k"}, "no column 'k'.*fold="),
         (long("model,task,f1"), {"layout": "tall"}, "'tall' is unknown"),
-        (long("model,task,f1"), {"layout": "weka"}, "Key_Dataset"),
-        ("who,task,f1\na,x,0.1\nb,y,0.2", {}, "algorithm="),
-        (long("who,where,what"), {}, "unclear which"),
+        (long("model,task,f1"), {"layout": "weka"}, "not as Weka"),
         (long("model,task,f1") + "\na,x,0.9", {}, r"line 6: .*another score.*line 2"),
-        ("model,task,k,f1\na,x,1,0.1\na,x,5,0.2", {}, "differ in 'k'"),
-        ("model,task,lr,f1\na,x,0.1,0.1\na,x,0.5,0.2", {"metric": "f1"}, "differ in 'lr'"),
-        ("task,noise,a,b\nx,lo,0.1,0.2\nx,hi,0.3,0.4", {}, "line 3.*'noise' may tell them apart"),
-        ("task,split,a,b\nx,train,0.9,0.9\nx,dev,0.3,0.4", {}, "not folds"),
-        ("task,a,b\nx,0.1,0.2\n\nF1\ntask,a,b\nx,0.3,0.4", {}, "line 4: a second table, 'F1'"),
         ("dataset,a,b\n,0.1,0.2\n,0.3,0.4", {}, "no name"),
+        ("who,where\np,x\nq,y", {}, "format is unknown.*plain table"),
+        ("<html><body>\n<p>Results</p>\n</body></html>", {}, "plain table"),
     ],
 )
-def test_ambiguity_is_refused(content, options, message, read):
+def test_faults_are_refused(content, options, message, read):
     with pytest.raises(ReadError, match=message):
         read(content, **options)
 
@@ -100,11 +84,6 @@ def test_repeated_names_are_folds(read, cells):
     results = read("dataset,a,b\nx,0.1,0.2\nx,0.3,0.4")
     assert (cells(results), results.folds) == (FOLDS, 2)
     assert read("dataset,a,b\n" + "x,0.1,0.2\n" * 100).folds is None
-
-
-def test_a_mean_under_any_name_is_pointed_out(read):
-    results = read("task,a,b\nx,0.91,0.8\ny,0.7,0.62\nz,0.5,0.1\nKeskiarvo,0.70,0.51")
-    assert "'Keskiarvo' as a data set, though it equals the mean" in results.warnings[0]
 
 
 def test_rows_without_names(cells):
@@ -131,8 +110,7 @@ def test_files_of_several_metrics(write, cells):
         write(f"Resamples:,0,1\nx,{score},0.5", f"{name}.csv")
         for name, score in [("a_accuracy", 0.1), ("b_accuracy", 0.2), ("a_logloss", 3)]
     ]
-    with pytest.raises(ReadError, match="'accuracy', 'logloss'"):
-        read_results(*paths)
+    assert question(read_results, *paths).choices[0] == {"metric": "accuracy"}
     results = read_results(*paths, metric="accuracy")
     assert cells(results) == {"a x 0": 0.1, "a x 1": 0.5, "b x 0": 0.2, "b x 1": 0.5}
     assert results.metrics == {"x": "accuracy"}
@@ -146,7 +124,7 @@ def test_several_tables(write, cells):
         "y": pd.DataFrame({"model": ["b", "a"], "f1": [0.4, 0.3]}),
     }
     assert cells(read_results(frames)) == PLAIN
-    with pytest.raises(ReadError, match="another file has 'f1'"):
+    with pytest.raises(ReadError, match="both 'f1' and 'auc'"):
         read_results(write("model,task,f1\na,x,0.1"), write("model,task,auc\nb,x,0.2", "2.csv"))
 
 

@@ -19,7 +19,7 @@ An "open quote, and a | bar.
 Model | x | y
 :--|--:|:-:
 [k\_NN](docs/knn.md) | **91.5**<br>(1) | $1.2 \times 10^{-3}$
-`A&amp;B` | <u>90.0</u> | -
+`A&B` | <u>90.0</u> | -
 """,
     r"""% A comment & more \\
 \begin{table}\caption{Scores}
@@ -37,7 +37,7 @@ A\&B & \textcolor{red}{\bf 90.0}$^\dagger$
 
 @pytest.mark.parametrize("page", PAGES)
 def test_markup_is_dropped(page, read, cells):
-    assert cells(read(page)) == SCORES
+    assert cells(read(page, keep="x")) == SCORES
 
 
 def test_a_cell_of_several_rows(read, cells):
@@ -50,10 +50,10 @@ def test_a_cell_of_several_rows(read, cells):
 
 def test_a_table_is_chosen_and_its_faults_are_placed(read):
     page = PAGES[1] + PAGES[1].replace("90.0", "about 90.0").replace("Scores", "Errors")
-    assert read(page, table=1).title.startswith("Scores")
+    assert read(page, table=1, keep="x").title.startswith("Scores")
     for table, message in (
         (None, "2 tables.*'Errors'"),
-        (3, "no table 3"),
+        (3, "no table=.3"),
         (2, "line 16, column 'x'"),
     ):
         with pytest.raises(ReadError, match=message):
@@ -73,7 +73,7 @@ def test_a_leaderboard_with_sizes_footnotes_and_a_legend(read, cells):
 def test_a_name_that_is_written_once_for_a_block(read, cells):
     page = "|Task|Metric|a|b|\n|-|-|-|-|\n|x|F1|0.1|0.2|\n||MAE|3|4|\n|y|F1|0.5|0.6|\n||MAE|7|8|"
     assert cells(read(page, metric="MAE")) == {"a x": 3, "b x": 4, "a y": 7, "b y": 8}
-    with pytest.raises(ReadError, match="line 1: the header has more cells"):
+    with pytest.raises(ReadError, match="header and its rule differ"):
         read(f"Table 1 {page}")
 
 
@@ -88,7 +88,7 @@ def test_a_table_within_a_cell_is_only_text(answer, read, cells):
 def test_verbatim_names_and_marks_of_failure(read, cells):
     results = read("task & a & b \\\\\n\\verb+x_1+ & 0.5 & F \\\\\n\\verb|y| & 0.25 & 0.75 \\\\\n")
     assert cells(results) == {"a x_1": 0.5, "b x_1": None, "a y": 0.25, "b y": 0.75}
-    assert results.warnings == ("Read 'F' as the marks of failed runs.",)
+    assert "Read 'F' as missing." in results.notes
 
 
 def test_a_coloured_cell_in_a_csv_file(read, cells):

@@ -1,11 +1,9 @@
 """Tables that tools print, and pages that hold several. Those written out here are made up."""
 
-import re
-
 import pytest
 
 from deadheat.tables import ReadError, read_results
-from tests.tables.test_published_tables import direction, names
+from tests.tables.conftest import direction, names, question
 from tests.tables.test_tool_output import TOOLS
 
 JMH = """\
@@ -43,11 +41,12 @@ def test_the_tables_of_benchstat(read, cells):
     assert cells(results) == {
         "old.txt Order-8": 1.5e-3,
         "new.txt Order-8": 7.5e-4,
+        "old.txt Total-8": None,
         "new.txt Total-8": 2e-9,
     }
-    assert direction(results)[0].startswith("lower is better")
+    assert direction(results).startswith("lower is better")
     assert list(cells(read(BENCHSTAT, metric="B/op")).values()) == [2048, 16]
-    assert len(cells(read(BENCHSTAT + "\n" + BENCHSTAT.replace("sorts", "sums")))) == 6
+    assert len(cells(read(BENCHSTAT + "\n" + BENCHSTAT.replace("sorts", "sums")))) == 8
 
 
 @pytest.mark.parametrize("metric", [None, "acc_norm"])
@@ -83,7 +82,7 @@ def test_a_table_in_a_code_block(read):
 
 def test_tables_in_several_code_blocks(read):
     page = f"First\n{BLOCK}\nSecond\n{BLOCK.replace(' b', ' c')}"
-    with pytest.raises(ReadError, match=re.escape("1 (line 3, 'First'); 2 (line 11, 'Second')")):
+    with pytest.raises(ReadError, match="2 tables, under 'First', 'Second'"):
         read(page)
     assert names(read(page, table=2)) == ["a", "c"]
 
@@ -92,15 +91,12 @@ SCORES = "| task | a | b |\n|-|-|-|\n| x | 0.1 | 0.2 |\n| y | 0.3 | 0.4 |\n\n"
 SUMMARY = "| model | mean rank | accuracy |\n|-|-|-|\n| a | 2 | 0.2 |\n| b | 1 | 0.3 |\n\n"
 
 
-def test_the_one_table_that_can_be_compared_is_read(read):
-    results = read(SUMMARY + SCORES)
-    assert names(results, "dataset") == ["x", "y"]
-    assert "table=2 silences" in results.warnings[0]
-    assert not read(SUMMARY + SCORES, table=2).warnings
+def test_a_table_that_can_be_compared_is_offered_first(read):
+    assert question(read, SUMMARY + SCORES).choices[0] == {"table": 2}
 
 
 def test_a_table_with_a_fault_is_not_passed_over(read):
-    with pytest.raises(ReadError, match=r"more is needed with '1': .*'0.4x'"):
+    with pytest.raises(ReadError, match=r"With table=1: .*'0.4x'"):
         read(SCORES.replace("0.4", "0.4x").replace(" b", " c") + SCORES)
 
 
@@ -123,6 +119,7 @@ def test_a_row_of_jmh_without_a_score_is_refused(read):
 def test_the_one_table_may_need_a_metric(read):
     rows = "".join(f"| {t} | {m} | 0.1 | 0.2 |\n" for t in "xy" for m in "ab")
     page = f"{SUMMARY}| task | model | f1 | mae |\n|-|-|-|-|\n{rows}"
-    with pytest.raises(ReadError, match="choose from 'f1', 'mae'"):
-        read(page)
-    assert len(read(page, metric="mae").scores) == 4
+    assert question(read, page).choices[:2] == (
+        {"table": 2, "metric": "f1"},
+        {"table": 2, "metric": "mae"},
+    )

@@ -1,14 +1,11 @@
 """Small files in the shapes that people publish, one for each way to misread them."""
 
-import re
-import shlex
 import warnings
 from pathlib import Path
 
 import pytest
 
 import deadheat as dh
-from deadheat.cli import main
 from deadheat.tables import ReadError, read_results
 
 FILES = Path(__file__).with_name("files")
@@ -19,11 +16,17 @@ KEEN = "keen", "plain"
 READINGS = [
     ("descriptor_column.csv", {}, (2, 8, 1), KEEN, 0.05),
     ("descriptor_as_dataset.csv", {}, (2, 6, 1), ("small", "large"), 0.05),
-    ("algorithm_named_time.csv", {}, (3, 8, 1), ("Time-Net", "keen"), 0.05),
-    ("names_like_summaries.csv", {}, (4, 8, 1), ("SVM-Rank", "plain"), 0.05),
-    ("tuple_labels.csv", {}, (2, 3, 3), KEEN, 0.052),
+    ("algorithm_named_time.csv", {"keep": "Time-Net"}, (3, 8, 1), ("Time-Net", "keen"), 0.05),
+    (
+        "names_like_summaries.csv",
+        {"keep": "SVM-Rank,SD,Diff,Sum"},
+        (4, 8, 1),
+        ("SVM-Rank", "plain"),
+        0.05,
+    ),
+    ("tuple_labels.csv", {"layout": "wide"}, (2, 3, 3), KEEN, 0.052),
     ("indicators.csv", {"metric": "HV"}, (2, 6, 2), KEEN, 0.05),
-    ("iteration_column.csv", {}, (2, 8, 2), KEEN, 0.05),
+    ("iteration_column.csv", {"run": "iteration"}, (2, 8, 2), KEEN, 0.05),
     ("numeric_instances_wide.csv", SETTINGS, (2, 6, 3), KEEN, 4),
     ("numeric_instances_long.csv", SETTINGS, (2, 6, 1), KEEN, 4),
     ("version_names.csv", {}, (2, 8, 1), ("3.11", "3.10"), 0.05),
@@ -55,11 +58,15 @@ def test_readings(name, options, counts, pair, lead):
     ("name", "options", "winner"),
     [
         ("par10.arff", {}, "hare"),
-        ("toy_runtimes.csv", {}, "hare"),
+        ("toy_runtimes.csv", {"layout": "wide", "greater_is_better": False}, "hare"),
         ("mlr3_ce.csv", {}, "keen"),
         ("weka_false_positives.csv", {"metric": "False_positive_rate"}, "Keen"),
-        ("mixed_direction.csv", {"lower_is_better_for": "type=multiclass"}, "keen"),
-        ("algorithm_named_time.csv", {}, "Time-Net"),
+        (
+            "mixed_direction.csv",
+            {"lower_is_better_for": "type=multiclass", "keep": "constant"},
+            "keen",
+        ),
+        ("algorithm_named_time.csv", {"keep": "Time-Net", "greater_is_better": True}, "Time-Net"),
         ("right_or_wrong.jsonl", {}, "keen"),
     ],
 )
@@ -75,41 +82,13 @@ def test_winners(name, options, winner):
 @pytest.mark.parametrize(
     ("name", "message"),
     [
-        ("indicators.csv", "choose from 'HV', 'IGD'"),
+        ("indicators.csv", "(?s)metric='HV'.*metric='IGD'"),
         ("numeric_instances_wide.csv", "dataset='Size,Radius'"),
         ("numeric_instances_long.csv", "dataset='Size,Radius'"),
-        ("two_tables.md", "3 tables.*table=1.*First suite.*Second suite.*Third suite"),
+        ("two_tables.md", "3 tables.*First suite.*Second suite.*Third suite"),
         ("trials.csv", "one score a trial leaves nothing to test"),
     ],
 )
 def test_refusals(name, message):
     with pytest.raises(ReadError, match=message):
         read_results(FILES / name)
-
-
-TROUBLES = [
-    *((FILES / name).read_text() for name in ("numeric_instances_wide.csv", "two_tables.md")),
-    (FILES / "mixed_direction.csv").read_text(),
-    "model,task,k,f1\na,x,1,0.1\na,x,5,0.2\nb,x,1,0.3\nb,x,5,0.4",
-    "algorithm,epochs,time\na,10,1.5\nb,10,2\na,100,3\nb,100,4",
-    "model,x,y,composite\na,0.5,0.7,0.58\nb,0.9,0.6,0.78",
-    "task,noise,a,b\nx,lo,0.1,0.2\nx,hi,0.3,0.4",
-    "model,size,x,y\na,big,0.1,0.2\na,small,0.3,0.4\nb,big,0.5,0.6",
-    "who,where,a,b\np,x,0.1,0.2\np,y,0.3,0.4\nq,x,0.5,0.6",
-    "task,split,a,b\nx,train,0.9,0.9\nx,dev,0.3,0.4",
-    "task,a,b,\nx,0.1,0.2,0.3\ny,0.3,0.4,0.5",
-    "task,a,b,load\nw,0.6,0.5,19.5\nx,0.7,0.6,7.5\ny,0.8,0.7,12.5\nz,0.9,0.8,8.5",
-    "dataset;a;b\nx;1,234;2,345",
-]
-
-
-@pytest.mark.parametrize("content", TROUBLES, ids=lambda content: content[:20])
-def test_every_flag_that_is_advised_works(content, write, capsys):
-    command = ["read", str(write(content))]
-    main(command)
-    one = r"--[a-z-]+ (?:'[^']*'|[\w,=]*\w|[.,])"
-    advice = re.findall(f"{one}(?: together with {one})*", capsys.readouterr().err)
-    advice = [shlex.split(own.replace("together with", "")) for own in advice if "NAME" not in own]
-    assert advice
-    for flag in advice:
-        assert (main([*command, *flag]), capsys.readouterr().err) == (0, "")

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from deadheat.tables import ReadError, _read_rows, _text
+from deadheat.tables import ReadError, _read_rows
 
 RAGGED = [[1.5, 2.5, 3.5], [4.5, 5.5, np.nan]]
 XY = ("x", "y")
@@ -55,26 +55,20 @@ def test_an_unlabelled_row_of_empty_cells_is_noted(write):
 
 
 def test_a_spoilt_cell_is_placed(write):
-    with pytest.raises(ReadError, match="line 2, column 1"):
+    with pytest.raises(ReadError, match="line 2, column 'column 1'"):
         _read_rows(write("1.5,2.5\noops,3.5\n4.5,5.5"))
-    with pytest.raises(ReadError, match="line 3, column 40"):
+    with pytest.raises(ReadError, match="line 3, column 'column 40'"):
         _read_rows(write(("1.5," * 39 + "2.5\n") * 2 + "1.5," * 39 + "inf"))
 
 
 @pytest.mark.parametrize("header", [True, False])
 @pytest.mark.parametrize("index", [None, range(30), [f"q{i}" for i in range(30)]])
-def test_both_paths_agree(header, index, write, monkeypatch):
+def test_what_pandas_writes(header, index, write):
     values = np.random.default_rng(0).normal(size=(30, 150))
     content = pd.DataFrame(values, index).to_csv(header=header, index=index is not None)
-    with monkeypatch.context() as patch:
-        regular = _text._read_regular
-        patch.setattr(_text, "_read_regular", lambda *given: regular(*given) or pytest.fail("slow"))
-        quick = _read_rows(write(content))
-    monkeypatch.setattr(_text, "_read_regular", lambda *given: None)
-    general = _read_rows(write(content))
-    np.testing.assert_array_equal(quick.values, values)
-    np.testing.assert_array_equal(general.values, values)
-    assert quick[1:] == general[1:]
+    rows = _read_rows(write(content))
+    np.testing.assert_array_equal(rows.values, values)
+    assert rows.labels == (tuple(index) if isinstance(index, list) else None)
 
 
 def test_other_formats(tmp_path):

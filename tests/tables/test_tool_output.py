@@ -1,6 +1,7 @@
 """What the tools themselves wrote; tools/README.md says how."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -23,11 +24,23 @@ def scores_of(results, algorithm):
 
 
 @pytest.mark.parametrize(
-    "tool", ["hyperfine", "pytest_benchmark", "pytest_summary", "google", "pyperf", "go"]
+    "tool",
+    [
+        "hyperfine",
+        "pytest_benchmark",
+        "pytest_summary",
+        "google",
+        "pyperf",
+        "go",
+        "asv",
+        "cargo",
+        "criterion",
+    ],
 )
 def test_a_slower_benchmark_fails_the_gate(tool, capsys):
     def gate(name, baseline):
         files = [str(TOOLS / tool / f"*{side}.[jt]*") for side in ("old", "new")]
+        files += ["--exclude", "*broken"] * (tool == "asv")
         flags = (
             f"--rope 40% --baseline {baseline} --require-not-worse {name} --each --json --seed 0"
         )
@@ -37,8 +50,9 @@ def test_a_slower_benchmark_fails_the_gate(tool, capsys):
 
     # "order" does a third of the work in the new files, and "total" the same.
     status, blamed = gate("old", "new")
-    assert status == (3 if tool == "pytest_summary" else 1)  # One figure does not show its noise.
-    assert "order" in blamed.split()[0]
+    # One figure does not show its noise.
+    assert status == (3 if tool in ("pytest_summary", "cargo", "criterion") else 1)
+    assert "order" in blamed
     assert gate("new", "old")[0] != 1
 
 
@@ -88,7 +102,7 @@ def test_names_and_parameters_of_benchmarks(read, write, cells):
     lines = [f"Benchmark{a}/{n}-8 \t 100\t {n} ns/op\n" for a in "AB" for n in (10, 20)]
     assert cells(read("".join(lines))) == {"A 10": 1e-8, "A 20": 2e-8, "B 10": 1e-8, "B 20": 2e-8}
     old, new = write(lines[0], "old.txt"), write(lines[3].replace("-8", "-2"), "new.txt")
-    assert cells(read_results(old, new)) == {"old": 1e-8, "new": 2e-8}
+    assert cells(read_results(old, new)) == {"old data": 1e-8, "new data": 2e-8}
     apart = write("".join(lines[:2]), "old.txt"), new
     with pytest.raises(ReadError, match="algorithm='benchmark'"):
         read_results(*apart)
@@ -157,8 +171,6 @@ def test_rliable(tmp_path, cells):
     for source in {"a": tasks, "b": tasks[:1]}, {"a": tasks.tolist()}, tmp_path / "a.npz":
         results = read_results(source)
         assert (cells(results)["a 3 2"], results.paired) == (0.91, False)
-    assert results.warnings == ()
-    assert "transpose" in read_results({"a": tasks.T, "b": tasks.T}).warnings[0]
     with pytest.raises(ReadError, match="keep one step"):
         read_results({"a": np.ones((2, 3, 4))})
 
@@ -180,3 +192,48 @@ def test_the_table_of_wekas_tester(name, metric, glass, read):
     for spoilt, words in (content * 2, "a second test"), (content.split("Key:")[0], "its key"):
         with pytest.raises(ReadError, match=words):
             read(spoilt)
+
+
+@pytest.mark.parametrize("ending", ["eval", "json"])
+def test_inspect_gives_the_accuracy_that_it_logged(ending):
+    results = read_results(TOOLS / f"inspect/*.{ending}", cluster="topic")
+    for name in "keen", "plain":
+        logged = loaded(f"inspect/{name}.json")["results"]["scores"][0]["metrics"]["accuracy"]
+        assert scores_of(results, f"mockllm/{name}").mean() == pytest.approx(logged["value"])
+    assert results.scores[["dataset", "run"]].nunique().tolist() == [6, 2]
+    assert results.clusters == {f"sums / {n}": "ab"[n % 2] for n in range(1, 7)}
+
+
+def test_mteb_averages_a_tasks_subsets(write, cells):
+    (path,) = TOOLS.glob("mteb/*/*/ToyLanguages.json")
+    data = json.loads(path.read_text())
+    mean = np.mean([own["cosine_spearman"] for own in data["scores"]["test"]])
+    found = cells(read_results(TOOLS / "mteb/*/*/*"))
+    assert (len(found), found[f"{path.parts[-3]} ToyLanguages"]) == (2, pytest.approx(mean))
+    del data["scores"]["test"][1]
+    with pytest.raises(ReadError, match="different splits or subsets"):
+        read_results(path, write(json.dumps(data), "1/ToyLanguages.json"))
+
+
+def test_asv_cargo_and_criterion_give_their_own_figures():
+    results, data = read_results(TOOLS / "asv/old.json"), loaded("asv/old.json")
+    samples = data["results"]["toy.time_total"][data["result_columns"].index("samples")]
+    assert scores_of(results, "toy.time_total(1000, 'a')").tolist() == samples[1]
+    assert np.isnan(scores_of(results, "toy.time_broken")).all()
+    for tool, pattern, unit in (
+        ("cargo", r"order \S+ bench: +(\S+)", 1e-9),
+        ("criterion", r"order +time: +\S+ µs (\S+)", 1e-6),
+    ):
+        printed = re.search(pattern, (TOOLS / tool / "new.txt").read_text("utf-8"))[1]
+        found = scores_of(read_results(TOOLS / tool / "new.txt"), "order")
+        assert found == pytest.approx([float(printed.replace(",", "")) * unit])
+
+
+def test_go_with_units_of_its_own_and_a_benchmark_that_prints(cells):
+    hops = read_results(TOOLS / "go/custom.txt", metric="hops")
+    assert cells(hops) == {
+        f"{n} {k}": v for n, v in [("Queue", 3), ("Empty", None), ("Loud", 1)] for k in "12"
+    }
+    rate = read_results(TOOLS / "go/custom.txt", metric="msgs/sec")
+    assert (hops.greater_is_better, rate.greater_is_better) == ({"": False}, {})
+    assert np.isnan(scores_of(rate, "Empty")).all()

@@ -30,14 +30,14 @@ def test_old_amlb(read, cells):
     assert results.greater_is_better == {"x": True, "y": False}
     accuracy = read(OLD_AMLB, metric="acc")
     assert (cells(accuracy)["A y 0"], accuracy.greater_is_better["y"]) == (0.7, True)
-    with pytest.raises(ReadError, match=r"line 4.*unclear"):
+    with pytest.raises(ReadError, match="unclear which one metric"):
         read(OLD_AMLB.replace(",,0.4", ",,0.2"))
 
 
 def test_one_bad_row_of_amlb_is_named_and_missing(read, cells):
     results = read(OLD_AMLB + "t/2,y,C,0,0.8,2019-04-12T19:41:18,3624.6,0.8,,\n")
     assert (cells(results)["C y 0"], results.metrics["y"]) == (None, "logloss")
-    assert "line 6" in results.warnings[0]
+    assert "line 6" in " ".join(results.notes)
 
 
 def test_new_amlb(read, cells):
@@ -115,7 +115,7 @@ def test_mlflow(cells):
             "tags.mlflow.runName": ["p", "q", "r", "parent"],
         }
     )
-    with pytest.raises(ReadError, match=r"choose from 'f1', 'loss'\.$"):
+    with pytest.raises(ReadError, match=r"(?s)metric='f1'.*metric='loss'"):
         read_results(frame)
     assert cells(read_results(frame, metric="f1")) == {"a x": 0.1, "b x": 0.2, "a y": None}
     by_name = read_results(frame.drop(columns="params.model"), metric="metrics.loss")
@@ -133,7 +133,7 @@ def test_cv_results(read, cells, tmp_path):
         DecisionTreeClassifier(random_state=0), grid, cv=3, scoring=scoring, refit=False
     )
     found = search.fit(*load_iris(return_X_y=True)).cv_results_
-    with pytest.raises(ReadError, match="'accuracy', 'neg_log_loss'"):
+    with pytest.raises(ReadError, match=r"(?s)'accuracy'.*'neg_log_loss'"):
         read_results(found)
     names = ["max_depth=1", "max_depth=None", "ccp_alpha=0.1, criterion=entropy"]
     scores = {
@@ -164,3 +164,57 @@ def test_halving_and_repeated_candidates(cells):
         "split0_test_score": [0.1, 0.3, 0.2],
     }
     assert cells(read_results(found)) == {"C=1 #1 data 0": 0.2, "C=1 #2 data 0": 0.3}
+
+
+def test_the_slow_units_of_jmh(read, cells):
+    metrics = [{"score": 2, "scoreUnit": f"{unit}/op"} for unit in ("hr", "day")]
+    data = [
+        {"benchmark": n, "mode": "ss", "primaryMetric": m}
+        for n, m in zip("ab", metrics, strict=True)
+    ]
+    assert cells(read(json.dumps(data))) == {"a data": 7200, "b data": 172800}
+    with pytest.raises(ReadError, match="'week/op' of 'b' is unknown"):
+        read(json.dumps(data).replace("day", "week"))
+
+
+def test_a_custom_statistic_of_google_benchmark_is_no_benchmark(read, cells):
+    names = "a", "a", "a_mean", "a_median", "a_stddev", "a_max", "a_large", "a_large"
+    rows = "".join(f"{name},5,{k},{k},s\n" for k, name in enumerate(names, 1))
+    found = cells(read(f"name,iterations,real_time,cpu_time,time_unit\n{rows}"))
+    assert found == {"a 1": 1, "a 2": 2, "a_large 1": 7, "a_large 2": 8}
+
+
+def test_the_csv_and_the_old_layout_of_benchstat(read, cells):
+    content = (
+        "pkg: p\n,old,,new\n,sec/op,CI,sec/op,CI,vs base,P\n"
+        "A-8,2e-06,1%,1e-06,1%,-50%,p=0.000 n=10\n"
+        "B-8,,,3e-06,2%\ngeomean,2e-06,,1.7e-06,,-50%\n"
+    )
+    assert cells(read(content)) == {
+        "old A-8": 2e-6,
+        "new A-8": 1e-6,
+        "old B-8": None,
+        "new B-8": 3e-6,
+    }
+    with pytest.raises(ReadError, match="benchstat before 2023"):
+        read("name  old time/op  new time/op  delta\nA-8  2.0µs ± 1%  1.0µs ± 1%  -50.00%\n")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ": utility\nmaximize: true\nperformance_type: x",
+        ":\n  - utility\nmaximize:\n  - yes\nperformance_type:\n  - x",
+    ],
+)
+def test_the_description_of_aslib_gives_the_direction(text, read, write):
+    write(f"scenario_id: s\nperformance_measures{text}\n", "description.txt")
+    content = "instance_id,repetition,algorithm,utility,runstatus\nx,1,a,5,ok\nx,1,b,7,ok"
+    assert read(content).greater_is_better == {"x": True}
+
+
+def test_the_perplexity_of_a_sample_is_no_log_likelihood(read, cells):
+    figures = {"perplexity": -2.0, "word_perplexity": [-6.0, 2], "bits_per_byte": [-6.0, 3]}
+    line = json.dumps({"doc_id": 0, "filtered_resps": [], "metrics": list(figures), **figures})
+    for metric, wanted in zip(figures, (np.exp(2), np.exp(3), 2 / np.log(2)), strict=True):
+        assert cells(read(f"{line}\n", metric=metric)) == {"scores 0": pytest.approx(wanted)}

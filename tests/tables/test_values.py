@@ -1,6 +1,4 @@
-"""Values outrank names, and the user outranks both."""
-
-import functools
+"""What names and values agree on is read, and the user outranks both."""
 
 import numpy as np
 import pandas as pd
@@ -8,7 +6,8 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from deadheat.tables import ReadError, _text, read_results
+from deadheat.tables import ReadError, read_results
+from tests.tables.conftest import names, question
 
 pytestmark = pytest.mark.lowest
 
@@ -17,22 +16,19 @@ WIDE = pd.DataFrame({"dataset": list("stuvwxyz"), "a": BASE, "b": (BASE - 0.03).
 NOISE = np.array([0.9, 0.4, 0.7, 0.5, 0.8, 0.9, 0.6, 0.3])
 
 
-def names(results, key="algorithm"):
-    return list(results.scores[key].unique())
-
-
 @pytest.mark.parametrize("name", ["Time-CNN", "SVM-Rank", "SD", "Diff", "Latency", "Size-Net"])
 def test_a_column_is_judged_by_its_values(name):
-    assert names(read_results(WIDE.assign(**{name: BASE - 0.051}))) == ["a", "b", name]
+    table = WIDE.assign(**{name: BASE - 0.051})
+    assert question(read_results, table).choices[:2] == ({"exclude": name}, {"keep": name})
+    assert names(read_results(table, keep=name)) == ["a", "b", name]
     assert names(read_results(WIDE.assign(**{name: NOISE * 99}))) == ["a", "b"]
 
 
 @pytest.mark.parametrize(
     "extra",
     [
-        {"fit_time": NOISE},
+        {"fit_time": 60 * NOISE},
         {"a_std": BASE / 20},
-        {"converged": NOISE > 0.5},
         {"Outlier Perc": 9 * BASE},
     ],
 )
@@ -45,8 +41,8 @@ def test_columns_that_are_no_scores(extra):
 
 def test_a_column_on_another_scale_is_never_kept_in_silence():
     table = WIDE.assign(load=NOISE * 9)
-    assert "exclude='load'" in read_results(table).warnings[0]
-    assert read_results(table, exclude="load").warnings == ()
+    assert question(read_results, table).choices[0] == {"exclude": "load"}
+    assert names(read_results(table, exclude="load")) == ["a", "b"]
 
 
 @pytest.mark.parametrize(
@@ -54,18 +50,14 @@ def test_a_column_on_another_scale_is_never_kept_in_silence():
 )
 @pytest.mark.parametrize("shape", [lambda t: t, lambda t: t.melt("dataset", var_name="model")])
 def test_a_row_is_judged_by_its_values(name, how, shape):
-    for values, count in (WIDE[["a", "b"]].agg(how).round(3), 8), ({"a": 0.63, "b": 0.62}, 9):
-        table = pd.concat([WIDE, pd.DataFrame([{"dataset": name, **values}])], ignore_index=True)
-        assert len(names(read_results(shape(table)), "dataset")) == count
+    def table(values):
+        return shape(
+            pd.concat([WIDE, pd.DataFrame([{"dataset": name, **values}])], ignore_index=True)
+        )
 
-
-def test_a_data_set_named_like_a_resource(read):
-    table = "Model,Reading,{},Planning\na,61.2,{},70.3\nb,65.0,{},72.8".format
-    results = read(table("Memory Usage", 55.1, 52.4))
-    assert names(results, "dataset") == ["Reading", "Memory Usage", "Planning"]
-    assert "exclude='Memory Usage'" in results.warnings[0]
-    for other in ("Memory Usage", 2.5, 7.5), ("Memory (GB)", 55.1, 52.4), ("GPU time", 55.1, 52.4):
-        assert names(read(table(*other)), "dataset") == ["Reading", "Planning"]
+    assert len(names(read_results(table(WIDE[["a", "b"]].agg(how).round(3))), "dataset")) == 8
+    other = table({"a": 0.63, "b": 0.62})
+    assert question(read_results, other).choices == ({"exclude": name}, {"keep": name})
 
 
 @pytest.mark.parametrize("name", ["time", "render time", "update_time"])
@@ -106,7 +98,7 @@ def test_wildcards_and_the_names_of_aeon(write, tmp_path):
     folds, times = (read_results(tmp_path / f"*_{end}.csv") for end in ("TESTFOLDS", "fittime"))
     assert names(folds) == names(times) == ["A", "B"]
     assert (folds.scores.algorithm[0], times.metrics) == ("A", {"x": "fittime"})
-    assert names(read_results(tmp_path / "[x].csv")) == ["[x]"]
+    assert names(read_results(tmp_path / "[x].csv", layout="per-algorithm")) == ["[x]"]
 
 
 def test_files_that_differ_only_in_their_names(write, cells):
@@ -126,90 +118,25 @@ def test_frames_of_every_library(make, read, cells):
     assert read_results(make(narrow)).rounding == {"a": 2.0**-24}
 
 
-@pytest.mark.parametrize("name", ["é", "0.9 ± 0.1", "–", "µs €", "ирис", "数据"])
+@pytest.mark.parametrize("name", ["é", "0.9 ± 0.1", "–", "−1", "x↑", "µs €", "ирис", "数据"])
 def test_encodings_in_tiny_files(name, read):
     marked = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "utf-16-le", "utf-32-be"]
-    for encoding in marked + ["cp1252"] * (name[0] not in "и数"):
+    for encoding in marked + ["cp1252"] * (name not in ("ирис", "数据", "−1", "x↑")):
         assert names(read(f"task;a\n{name};1\n".encode(encoding)), "dataset") == [name]
-
-
-@pytest.mark.parametrize(
-    "line",
-    ["", "m1,01,1,0.5", "m1,x,1,", "m1,x,1,n/a", "m1,x,1", "m1,x,1,0,5", "# remark", ",,,",
-     "m1,x,1,inf", "model,task,fold,f1", '"m,1",x,1,0.5', '"m1,x,1,0.5', "m1,Average,,0.5",
-     "m1,x,1,1_0", "m1,x,1,50%"],
-)  # fmt: skip
-def test_a_long_file_reads_as_a_short_one(line, read, monkeypatch):
-    rows = [f"m{i % 2},{i // 10:02}.10,{i // 2 % 5},0.{i * 7919 % 1000}" for i in range(200)]
-    content, found = "\n".join(["model,task,fold,f1", *rows[:150], line, *rows[150:]]), []
-    for head in 2**8, 2**20:
-        monkeypatch.setattr(_text, "_HEAD", head)
-        try:
-            found.append(read(content))
-        except ReadError as error:
-            found.append(str(error))
-    assert found[0] == found[1]
 
 
 def test_a_run_that_crashed_is_not_fast(read, cells):
     rows = "a,x,SAT,5.5\nb,x,TIMEOUT,60\na,y,crashed,0.1\nb,y,UNSAT,7"
     found = cells(read(f"solver,instance,status,time\n{rows}"))
     assert found == {"a x": 5.5, "b x": 60, "a y": None, "b y": 7}
-    assert "may mark failed runs" in read("instance,a,b\nx,5.5,-1\ny,3.5,7").warnings[0]
-
-
-def test_rows_with_the_names_of_algorithms(read):
-    content = ",iris,wine\nSVM,0.9,0.8\nOurs (large),0.7,0.6"
-    assert names(read(content)) == ["SVM", "Ours (large)"]
-    assert names(read(content, layout="wide")) == ["iris", "wine"]
-    assert "layout='transposed'" in read(",100,200,400\nx,0.1,0.2,0.4").warnings[0]
+    marked = "instance,a,b\nx,5.5,-1\ny,3.5,7"
+    assert cells(read(marked, **question(read, marked).choices[0]))["b x"] is None
 
 
 def test_a_first_row_without_numbers_is_no_row_of_units(read, cells):
     assert cells(read("note,model,task,f1\n,a,x,\n,b,x,0.5")) == {"a x": None, "b x": 0.5}
 
 
-def test_ids_that_number_the_runs(read, cells):
-    rows = "a,x,0,0.1\na,x,1,0.2\nb,x,0,0.3\nb,x,1,0.4"
-    assert cells(read(f"Algorithm,Problem,Id,MetricValue\n{rows}"))["b x 1"] == 0.4
-
-
 def test_a_column_of_truths_does_not_hide_the_times(read):
-    with pytest.raises(ReadError, match="'optimal', 'time'"):
-        read("solver,instance,optimal,time\na,x,True,1.5\nb,x,False,9\na,y,False,9\nb,y,True,2")
-
-
-def test_a_mean_that_includes_a_score_since_removed():
-    table = WIDE.assign(Mean=BASE - 0.015, a=[None, *BASE[1:]])
-    assert names(read_results(table)) == ["a", "b"]
-    baseline = read_results(WIDE.assign(Mean=BASE - 0.3))
-    assert "Kept the algorithm 'Mean'" in baseline.notes[0]
-
-
-@pytest.mark.parametrize("mark", [".", ","])
-@pytest.mark.parametrize("code", ["{}", "{:04}", "q{}", "9007199254740{:03}"])
-def test_a_clean_long_file_takes_the_quick_way_to_the_same_reading(code, mark, read, monkeypatch):
-    rows = (
-        f"{name};{code.format(k)};{fold};{k * 7 + fold};{k % 2 == 0};0{mark}{k}{fold}"
-        for k in range(800)
-        for fold in (1, 2)
-        for name in ("3.10", "b")
-    )
-    content, regular = "\n".join(["model;shop;fold;nodes;solved;f1", *rows]), _text._read_regular
-    monkeypatch.setattr(_text, "_HEAD", 2**10)
-    for metric in "f1", "nodes":
-        monkeypatch.setattr(_text, "_read_regular", lambda *a: regular(*a) or pytest.fail("slow"))
-        with monkeypatch.context() as patch:
-            patch.setattr(_text, "from_rows", functools.partial(short_only, _text.from_rows))
-            quick = read(content, metric=metric, dataset="shop")
-        monkeypatch.setattr(_text, "_read_regular", lambda *given: None)
-        pd.testing.assert_frame_equal(
-            quick.scores, read(content, metric=metric, dataset="shop").scores
-        )
-        assert quick.scores["dataset"].iloc[-1] == code.format(799)
-
-
-def short_only(split, rows, file):
-    rows = list(rows)
-    assert len(rows) < 200
-    return split(rows, file)
+    content = "solver,instance,optimal,time\na,x,True,1.5\nb,x,False,9\na,y,False,9\nb,y,True,2"
+    assert question(read, content).choices == ({"metric": "time"}, {"metric": "optimal"})

@@ -4,7 +4,6 @@ A state carries the number of its format. Those of a849bea and f2c856a have none
 apart by their fields. What a result has computed keeps its numbers.
 """
 
-import re
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -51,10 +50,7 @@ def _friedman(state: State) -> State:
 
 
 def _results(state: State) -> State:
-    state.pop("aliases", None)
-    said = "\n".join((*state["notes"], *state.get("warnings", ())))
-    lists = re.findall(r"Read ('.*') as (?:missing\.|a failed run in)", said)
-    return state | {"_failed_as": frozenset(re.findall(r"'([^']*)'", " ".join(lists)))}
+    return {name: own for name, own in state.items() if name not in ("aliases", "_failed_as")}
 
 
 def _race(state: State) -> State:

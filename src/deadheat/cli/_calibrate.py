@@ -1,7 +1,6 @@
 """`deadheat calibrate`: from a model's samples and the true ones to a verdict."""
 
 import argparse
-import itertools
 import warnings
 from typing import Any
 
@@ -71,70 +70,21 @@ def register(commands: _output.Commands) -> argparse.ArgumentParser:
     return parser
 
 
-def _read(arguments: argparse.Namespace) -> tuple[list[Any], list[str]]:
-    """Return the samples and the references, and what the user should know about the reading."""
-    import pandas as pd
-
-    from .._inputs.labels import match_labels
-    from ..tables import _read_rows
-
-    paths = arguments.samples, arguments.references
-    options = {key: getattr(arguments, key) for key in (*FILE_FLAGS, *_REPEATED)}
-    files = [_read_rows(path, **options) for path in paths]
-    if arguments.outcomes:
-        values = files[1].values
-        if len(values) == 1 < values.shape[1]:
-            files[1] = files[1]._replace(values=values.T, labels=None, counter=None, notes=())
-        elif values.shape[1] > 1:
-            raise ValueError(
-                f"{paths[1]} has {values.shape[1]:,} columns of numbers, and --outcomes takes one. "
-                "Leave the others out with --exclude COLUMN."
-            )
-    # One file may number its rows in order, and the other shuffle those numbers.
-    for own, other in (0, 1), (1, 0):
-        if (counter := files[own].counter) and set(counter) <= set(files[other].labels or ()):
-            files[own] = files[own]._replace(labels=counter)
-    notes = [f"{path}: {note}" for path, f in zip(paths, files, strict=True) for note in f.notes]
-    if len(files[1].values) == 1 < len(files[0].values):
-        notes.append(f"{paths[1]} has one row, which serves as the reference of every input.")
-    elif (files[0].labels is None) != (files[1].labels is None):
-        notes.append("Only one file labels its rows, so they are paired by position.")
-    elif files[0].labels and files[1].labels:
-        ours, theirs = pd.Index(files[0].labels), pd.Index(files[1].labels)
-        match_labels(paths[0], ours, paths[1], theirs, "or give both files the same rows in order")
-    tables = [
-        f.values if f.labels is None else pd.DataFrame(f.values, pd.Index(f.labels), copy=False)
-        for f in files
-    ]
-    return tables, notes
-
-
-def _features(arguments: argparse.Namespace, predictions: Any, notes: list[str]) -> Any:
-    """Read the features. A column that holds the predictions' labels pairs the rows."""
-    from ..tables import _read_columns
-
-    options = {key: getattr(arguments, key) for key in (*FILE_FLAGS, *_REPEATED)}
-    table, own = _read_columns(arguments.features, **options)
-    notes += [f"{arguments.features}: {note}" for note in own]
-    labels = set(getattr(predictions, "index", ()))
-    for k in range(table.shape[1] if labels else 0):
-        cells = (f"{v:.15g}" if isinstance(v, float) else v for v in table.iloc[:, k])
-        names = list(itertools.takewhile(labels.__contains__, cells))
-        if len(names) == len(table) and set(names) == labels:
-            return table.iloc[:, [i for i in range(table.shape[1]) if i != k]].set_axis(names)
-    notes += [
-        f"{arguments.features} has no column of the inputs' labels, so it is paired by position."
-    ] * bool(labels)
-    return table.to_dict("list") if labels else table
+def _reading(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {key: getattr(arguments, key) for key in (*FILE_FLAGS, *_REPEATED)}
 
 
 def _test(arguments: argparse.Namespace, tables: list[Any], notes: list[str]) -> Any:
+    from ..tables import _read_features
     from ..workflows._calibrate import calibrate, calibrate_outcomes
 
     settings = {key: value for key in _TESTING if (value := getattr(arguments, key)) is not None}
     settings |= {"nan_policy": "omit", "rng": arguments.seed}
     if arguments.outcomes:
-        features = arguments.features and _features(arguments, tables[0], notes)
+        features, labels = None, list(getattr(tables[0], "index", ()))
+        if arguments.features:
+            features, own = _read_features(arguments.features, labels, **_reading(arguments))
+            notes += [f"{arguments.features}: {note}" for note in own]
         return calibrate_outcomes(tables[0], tables[1], features=features, **settings)
     result = calibrate(
         tables[0], tables[1], shared_reference=arguments.shared_reference, **settings
@@ -153,6 +103,7 @@ def run(arguments: argparse.Namespace) -> int:
     """Read, test, write the reports, print, and return 1 if the model is not good enough."""
     from ..report import _files
     from ..report._reported import document
+    from ..tables import _read_pair
 
     if arguments.features and not arguments.outcomes:
         raise ValueError("--features is for --outcomes. References are tested input by input.")
@@ -161,7 +112,7 @@ def run(arguments: argparse.Namespace) -> int:
     with _output.progress() as progress, warnings.catch_warnings(record=True) as doubts:
         warnings.filterwarnings("always", category=UserWarning, module="deadheat")
         progress("Reading", 0, 0)
-        tables, notes = _read(arguments)
+        tables, notes = _read_pair(paths[:2], arguments.outcomes, **_reading(arguments))
         progress("Testing", 0, 0)
         result = _test(arguments, tables, notes)
         every = *notes, f"Repeat this run with --seed {arguments.seed}."

@@ -198,6 +198,7 @@ def _check_outputs(arguments: argparse.Namespace) -> dict[str, str]:
 
 
 def _compare(arguments: argparse.Namespace, progress: Progress) -> "CompareResult | MetricsResult":
+    from ..tables import _directions
     from ..workflows._compare import compare, compare_metrics
 
     metrics = list(dict.fromkeys(arguments.metric))
@@ -217,6 +218,11 @@ def _compare(arguments: argparse.Namespace, progress: Progress) -> "CompareResul
         _check_gates(arguments, list(results.scores["algorithm"].unique()))
     if len(read) == 1:
         settings |= {key: values[0] for key, values in own.items()}
+        if settings["greater_is_better"] is None and not arguments.only_datasets:
+            # Asked here, its choices repeat the flags on reading.
+            _directions(
+                read[0], read[0].scores["dataset"].unique(), None, _reading.given(arguments)
+            )
         return compare(read[0], rng=arguments.seed, **settings)
     settings |= {key: dict(zip(metrics, values, strict=True)) for key, values in own.items()}
     data = dict(zip(metrics, read, strict=True))
@@ -253,12 +259,16 @@ def run(arguments: argparse.Namespace) -> int:
 
     _check_gates(arguments)
     formats, board = _check_outputs(arguments), arguments.leaderboard
-    with _output.progress() as progress:
-        progress("Reading", 0, 0)
-        with warnings.catch_warnings():
+
+    def compared() -> "CompareResult | MetricsResult":
+        with _output.progress() as progress, warnings.catch_warnings():
+            progress("Reading", 0, 0)
             # The result keeps these, and they are printed last, where they will be seen.
             warnings.filterwarnings("ignore", category=UserWarning, module=__name__)
-            found = _compare(arguments, progress)
+            return _compare(arguments, progress)
+
+    found = _reading.asking(arguments, compared)
+    with _output.progress() as progress:
         results = found.results if isinstance(found, MetricsResult) else {"": found}
         label = {metric: f"{metric}: " * bool(metric) for metric in results}
 

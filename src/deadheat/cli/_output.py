@@ -25,11 +25,15 @@ def as_flag(name: str, value: object) -> str:
     if name == "greater_is_better" and isinstance(value, bool):
         return f"--{'higher' if value else 'lower'}-is-better"
     flag = f"--{_FLAGS.get(name, name).replace('_', '-')}"
+    if isinstance(value, list):
+        once = name not in ("exclude", "keep", "lower_is_better_for", "higher_is_better_for")
+        return " ".join(as_flag(name, own) for own in ([",".join(value)] if once else value))
     if value is None or value is True:
         return flag
     if value is False:
         return f"--no-{flag[2:]}"
-    return f"{flag} {'NAME' if value is ... else shlex.quote(str(value))}"
+    gap = "=" if str(value).startswith("-") else " "
+    return f"{flag}{gap}{'NAME' if value is ... else shlex.quote(str(value))}"
 
 
 def _seed(text: str) -> int:

@@ -2,12 +2,11 @@
 
 import argparse
 from collections import defaultdict
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from .._base.words import counted, listed
 from ..report._document import Block, Bullets, Document, Heading, Paragraph, Table
 from . import _output, _reading
-from ._process import say
 
 if TYPE_CHECKING:
     from ..tables import Results
@@ -33,41 +32,28 @@ def register(commands: _output.Commands) -> argparse.ArgumentParser:
     return parser
 
 
-def _long(results: "Results", greater: dict[str, bool]) -> Table:
-    """Lay out one score a row, under names that read back with the same meaning."""
-    scores = results.scores
-    table = scores[[key for key in _NOUNS if (scores[key] != "").any()]]
-    if not results.paired:
-        table = table.rename(columns={"run": "sample"})
-    elif results.folds is None and "run" not in table:
-        table = table.rename(columns={"fold": "run"})  # They may be the folds of several runs.
-    known = {"cluster": results.clusters, "metric": results.metrics}
-    more = {name: scores["dataset"].map(own) for name, own in known.items() if own}
-    if len(results.metrics) < len(greater):
-        more.pop("metric", None)
-    if not all(greater.values()) or results.greater_is_better or results.directions_given:
-        more["greater_is_better"] = scores["dataset"].map(greater)
-    table = table.assign(**more, score=scores["score"])
-    return Table(table.columns.tolist(), table.to_numpy(object).tolist())
-
-
 def run(arguments: argparse.Namespace) -> int:
     """Read, write the table, and print."""
     from ..report import _files
-    from ..workflows._compare import directions, doubts, reason
+    from ..tables import _directions, _written
 
     if arguments.output and _files.check_destination(arguments.output, arguments.files) != "csv":
         raise ValueError(f"The table is written as CSV, so end {arguments.output} in .csv.")
-    with _output.progress() as progress:
-        progress("Reading", 0, 0)
-        results = _reading.read(arguments)
-        asked = results, list(results.scores["dataset"].unique()), arguments.greater_is_better
-        if arguments.output:
-            greater = dict(zip(asked[1], directions(*asked).tolist(), strict=True))
-            _files.save(Document("Scores", [_long(results, greater)]), arguments.output)
-    direction, warnings = reason(*asked), [*results.warnings, *doubts(*asked)]
+
+    def read() -> tuple["Results", Any]:
+        with _output.progress() as progress:
+            progress("Reading", 0, 0)
+            results = _reading.read(arguments)
+        datasets, flags = results.scores["dataset"].unique(), _reading.given(arguments)
+        return results, _directions(results, datasets, arguments.greater_is_better, flags)
+
+    results, (greater, direction, _) = _reading.asking(arguments, read)
+    if arguments.output:
+        table = _written(results, greater)
+        rows = Table(table.columns.tolist(), table.to_numpy(object).tolist())
+        _files.save(Document("Scores", [rows]), arguments.output)
     if arguments.json:
-        _output.print_json({**results.to_dict(), "direction": direction, "warnings": warnings})
+        _output.print_json({**results.to_dict(), "direction": direction})
     else:
         scores, roles = results.scores, defaultdict(list)
         count = counted(int(scores["score"].count()), "score")
@@ -89,6 +75,4 @@ def run(arguments: argparse.Namespace) -> int:
         )
         blocks += [Heading("Notes"), Bullets(results.notes)] if results.notes else []
         _output.print_document(Document(listed(results.sources, 4), blocks))
-    for text in warnings:
-        say(f"warning: {text}")
     return 0

@@ -1,23 +1,21 @@
-"""Read a table of observations: one row each, with named columns of numbers or categories."""
+"""Read observations: a row each, with named columns of numbers, dates or categories."""
 
+import re
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from .._base.words import counted
-from . import _names, _sources
-from ._column import Column, assign
+from . import _cells, _names
 from ._errors import option, quoted, quoted_list
-from ._file import File, Options
-from ._labels import Labels, firsts
-from ._numbers import is_missing, is_number
-from ._read import open_table
-from ._rows import read_npy
-from ._table import Sheet
+from ._samples import notes_of, plain_table, read_npy
+from ._table import Table
 
 _BLANKS = {"", "na", "n/a", "#n/a", "nan", "null", "?"}
 """Among categories only these are missing, since "none" or "-" may well be one."""
+_ISO = re.compile(r"\d{4}[-/]\d\d?([-/]\d\d?([ T].*)?)?")
+_LOCAL = re.compile(r"\d\d?([-/.])\d\d?\1\d\d(\d\d)?( .*)?")
 
 
 class Observations(NamedTuple):
@@ -29,78 +27,109 @@ class Observations(NamedTuple):
     notes: tuple[str, ...]
 
 
-def _categories(table: Sheet, column: Column) -> Any:
-    names, title = [None if n.lower() in _BLANKS else n for n in column.names], quoted(column.title)
-    if marks := sorted(set(column.names) - {"", *names}):
-        table.note(f"Read {quoted_list(marks)} in {title} as missing.")
-    if alike := quoted_list(_names.twins(filter(None, names), r"[.,;:!]+(?=\0|$)")):
-        table.note(f"Kept {alike} apart in {title}. If they mean the same, spell them alike.")
-    return pd.Categorical(np.array(names, object)[column.labels.codes])
+def _dates(table: Table, name: str, cells: list[str | None]) -> Any:
+    """Return the distinct cells as dates, or None if they are something else."""
+    filled = list(filter(None, cells))
+    if not filled or not any(all(map(form.fullmatch, filled)) for form in (_ISO, _LOCAL)):
+        return None
+    forms = ["ISO8601"]
+    if local := _LOCAL.fullmatch(filled[0]):
+        clock = " " + ":".join(["%H", "%M", "%S"][: local[3].count(":") + 1]) if local[3] else ""
+        year = "%Y" if local[2] else "%y"
+        forms = [local[1].join([*order, year]) + clock for order in (("%d", "%m"), ("%m", "%d"))]
+    ways = [pd.to_datetime(pd.Index(cells), format=own, utc=True, errors="coerce") for own in forms]
+    ways = [way.tz_localize(None) for way in ways if len(way.dropna()) == len(filled)]
+    if not ways or not ways[0].equals(ways[-1]):
+        cause = "may begin with the day or the month" if ways else "are not all valid"
+        raise table.file.error(f"the dates in {quoted(name)} {cause}. Write them as in 2024-12-31")
+    return ways[0]
 
 
-def _holds_numbers(column: Column) -> bool:
-    """Tell a column of numbers, perhaps with a bad cell, from one of categories such as "5+"."""
-    if column.kind != "whole" or not isinstance(column.cells, Labels):
-        return column.kind != "text"
-    cells = [name for name in column.names if not is_missing(name)]
-    return len(cells) > 20 or all(map(is_number, cells))
+def _column(table: Table, name: str, categorical: bool = False) -> Any:
+    """Read a column as numbers, dates or categories."""
+    if table.frame[name].dtype.kind in "mM" and not categorical:
+        return table.frame[name].array
+    kind, typed = _cells.kind(table, name), table.frame[name].dtype.kind not in "biuf"
+    own = table.labels(name) if typed or categorical else None
+    if own is not None:
+        cells = [None if cell.lower() in _BLANKS else cell for cell in own.categories]
+        if not categorical and (dates := _dates(table, name, cells)) is not None:
+            return dates[own.codes].array
+        # A few whole numbers beside a word, such as "5+", are categories.
+        words = len(cells) <= 20 and not all(
+            _cells.is_number(c) or _cells.is_missing(c) for c in own.categories
+        )
+        if categorical or kind in ("text", "lists") or (kind == "whole" and words):
+            if marks := quoted_list(sorted(set(own.categories) - {"", *cells})):
+                table.file.note(f"Read {marks} in {quoted(name)} as missing.")
+            if alike := quoted_list(_names.twins(filter(None, cells), r"[.,;:!]+(?=\0|$)")):
+                table.file.note(
+                    f"Kept {alike} apart in {quoted(name)}. If they are one, spell them alike."
+                )
+            return pd.Categorical(np.array(cells, object)[own.codes])
+    return _cells.numbers(table, [name])[:, 0]
 
 
-def _read_columns(source: str, **options: Any) -> tuple[pd.DataFrame, tuple[str, ...]]:
-    """Read a table of named columns, each of numbers or of text, with the notes on reading."""
-    file = File(source, Options(samples=True, **options))
-    if source.lower().endswith(".npy"):
-        values = read_npy(file).values
-        return pd.DataFrame(values.T if len(values) == 1 else values), ()
-    table = open_table(source, file)
-    kept = [c for c in table.columns if not file.excludes(c.title)]
-    cells = (c.labels.cells() if c.kind == "text" else table.numbers([c])[:, 0] for c in kept)
-    frame = pd.DataFrame(dict(enumerate(cells))).set_axis([c.title for c in kept], axis=1)
-    return frame, tuple(dict.fromkeys(file.notes))
+def read_features(path: str, labels: list[str], **options: Any) -> tuple[Any, tuple[str, ...]]:
+    """Read the inputs' features. A column that holds the inputs' `labels` pairs the rows."""
+    if path.lower().endswith(".npy"):
+        values = read_npy(path).values
+        frame, notes = pd.DataFrame(values.T if len(values) == 1 else values), tuple[str, ...]()
+    else:
+        table = plain_table(path, **options)
+        shares = {
+            n: table.labels(n).isin(labels).mean()
+            for n in table.names
+            if labels and _cells.kind(table, n) != "real"
+        }
+        key = max(shares, key=lambda n: shares[n] * len(table.labels(n).categories), default="")
+        paired = key and shares[key] > 0.5 and 2 * len(table.labels(key).categories) > len(table)
+        frame = pd.DataFrame(
+            {n: _column(table, n) for n in table.names if not (paired and n == key)}
+        )
+        notes = notes_of(table)
+        if paired:
+            return frame.set_axis(list(table.labels(key))), notes
+    if not labels:
+        return frame, notes
+    return frame.to_dict("list"), (
+        *notes,
+        "No column has the inputs' labels, so it is paired by position.",
+    )
 
 
-def _read_references(path: str, **options: Any) -> dict[str, tuple[float, float]]:
+def read_references(path: str, **options: Any) -> dict[str, tuple[float, float]]:
     """Read rows of a data set, a poor score and a good one."""
-    table = open_table(path, File(path, Options(**options)))
-    shape = "Give each data set one row, with its name, a poor score and a good score"
-    if len(columns := [c for c in table.columns if c.kind != "empty"]) != 3:
-        raise table.error(f"there are {counted(len(columns), 'column')}, not 3. {shape}")
-    names, ends = columns[0].labels, table.numbers(columns[1:])
-    for row in np.flatnonzero(~firsts(names.codes) | np.isnan(ends).any(axis=1))[:1]:
-        raise table.error(f"{quoted(names.at(row))} repeats or lacks a score. {shape}", row)
-    return dict(zip(names.names, map(tuple, ends.tolist()), strict=True))
+    table, shape = (
+        plain_table(path, labelled=True, **options),
+        "Give each data set one row, with its name, a poor score and a good score",
+    )
+    if len(columns := [name for name in table.names if _cells.kind(table, name) != "empty"]) != 3:
+        raise table.file.error(f"there are {counted(len(columns), 'column')}, not 3. {shape}")
+    names, ends = table.labels(columns[0]), _cells.numbers(table, columns[1:])
+    for row in np.flatnonzero(pd.Index(names).duplicated() | np.isnan(ends).any(axis=1))[:1]:
+        raise table.error(f"{quoted(names[row])} repeats or lacks a score. {shape}", row)
+    return dict(zip(names, map(tuple, ends.tolist()), strict=True))
 
 
-def _read_observations(
+def read_observations(
     path: str, target: str, given: list[str], categorical: list[str], **options: Any
 ) -> Observations:
-    """Read a file with a header. A column without a name that counts the rows is left out."""
-    table = open_table(path, file := File(_sources.name_of(path), Options(**options)))
-    if not file.headed:
-        raise table.error("there is no header. Name the columns in the first row")
-    aim, *more = table.named(target, "target")
+    """Read a file with a header. A column without a name is left out."""
+    table = plain_table(path, categorical=categorical, **options)
+    if not (file := table.file).headed:
+        raise file.error("there is no header. Name the columns in the first row")
+    (aim, *more), conditions = table.named("target", target), table.named("given", given)
     if more:
-        raise table.error(f"there can be one target. Name one column with {option('target')}")
-    conditions = [c for each in given for c in table.named(each, "given")]
-    coded = [c for each in categorical for c in table.named(each, "categorical")]
+        raise file.error(f"there can be one target. Name one column with {option('target')}")
     if aim in conditions:
-        raise table.error(f"the target cannot be given too. Leave it out of {option('given')}")
-    assign([aim, *conditions], "needed")
-    table.leave_out(table.having(""))
-    if unnamed := [c for c in table.having("") if not c.name]:
-        assign(unnamed, "left out")
-        table.note(f"Left out {counted(len(unnamed), 'column')} without a name.")
-    kept = sorted(table.having("", "needed"))
-    if not (titles := pd.Index([c.title for c in kept])).is_unique:
-        twin = quoted(titles[titles.duplicated()][0])
-        raise table.error(f"several columns are named {twin}. Rename them")
+        raise file.error(f"the target cannot be given too. Leave it out of {option('given')}")
+    coded, needed = table.named("categorical", categorical), (aim, *conditions)
+    kept = [name for name in table.names if name in needed or not re.fullmatch(r"column \d+", name)]
+    if unnamed := table.frame.shape[1] - len(kept):
+        file.note(f"Left out {counted(unnamed, 'column')} without a name.")
     if len(kept) < 2:
-        raise table.error("there is only the target. Give each feature a column beside it")
-    columns = {
-        c.title: table.numbers([c])[:, 0]
-        if c not in coded and _holds_numbers(c)
-        else _categories(table, c)
-        for c in kept
-    }
-    y, names = pd.Series(columns.pop(aim.title)), list(dict.fromkeys(c.title for c in conditions))
-    return Observations(pd.DataFrame(columns), y, names, tuple(dict.fromkeys(file.notes)))
+        raise file.error("there is only the target. Give each feature a column beside it")
+    columns = {name: _column(table, name, name in coded) for name in kept}
+    y = pd.Series(columns.pop(aim))
+    return Observations(pd.DataFrame(columns), y, list(dict.fromkeys(conditions)), notes_of(table))

@@ -3,6 +3,7 @@
 import csv
 import functools
 import re
+import unicodedata
 from importlib import resources
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ _IDIOMS = r"time series|real time|(over|test|one|\d+) times?\b|(cost|loss) (sens
 _IDIOMS += r"|time (limit|budget|step|stamp|out|horizon|window)s?|error bars?|standard errors?"
 _STATED = r"(?i)↑|↓|\b(?:low|small|less|high|larg|great|more)\w*"
 _STATED += r"(?=(?:\W+\w+){0,2}\W+(?:is|are|the)\W+better)"
+_RATE = re.compile(r"(.+) (?:/|per) (?:[mnuµ]?s|secs?|seconds?|min|minute|h|hr|hour|day)\b")
+_WORK = "bytes", "instructions", "nfev", "expansions", "comparisons"
 
 
 class Metric(NamedTuple):
@@ -50,7 +53,7 @@ def mentioned(text: str, *, title: bool = False) -> list[Metric]:
     """Find the metrics in a name, longest first from the left; in a `title`, only sure ones."""
     if not title:
         text = re.sub("(?<=[a-z])(?=[A-Z])", " ", spelt(text))
-    text = " ".join(re.findall(r"[^\W\d_]+|\d+", text.casefold()))
+    text = " ".join(re.findall(r"[^\W\d_]+|\d+", unicodedata.normalize("NFKC", text).casefold()))
     words = (re.sub(_IDIOMS, "", text) if title else text).split()
     table, found, start = known(), [], 0
     while start < len(words):
@@ -80,6 +83,10 @@ def metric_of(text: str, *, title: bool = False) -> Metric | None:
     if len(stated) == 1:
         phrase = f"{'higher' if True in stated else 'lower'} is better"
         return Metric("", stated.pop(), found[0].kind if found else "", phrase=phrase)
+    if rate := None if title else _RATE.search(" ".join(re.findall(r"[^\W_]+|/", text.casefold()))):
+        # More of anything in a unit of time is better, unless it is itself a cost.
+        costs = [m for m in mentioned(rate[1]) if m.greater is not True and m.name not in _WORK]
+        return None if costs else Metric("throughput", True, "size", phrase=rate[0])
     conditional = not title and re.search(r"(?i)@|[\W_]at[\W_\d]", text)
     if conditional and all(m.greater is not None for m in found):
         found = found[:1]  # As in "TPR at 1% FPR".

@@ -7,6 +7,7 @@ import pandas as pd
 
 from .._base.records import Record, plain
 from .._base.words import counted
+from ._errors import quoted, quoted_list
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -39,7 +40,7 @@ class Results(Record):
         The relative rounding error for each algorithm whose scores were stored as float32 or
         float16.
     warnings : tuple of str
-        What looks wrong in the reading.
+        What looked wrong to the release that stored these results. A reading in doubt now asks.
     columns : tuple of dict
         The `source`, the `column` and its `role`, for every column that was seen.
     title : str
@@ -47,8 +48,7 @@ class Results(Record):
     groups : dict or None
         For each column of words that sorts the data sets into groups, each data set's group.
     directions_given : dict or None
-        Whether greater is better, for the data sets that `lower_is_better_for` or
-        `higher_is_better_for` names.
+        Whether greater is better, for the data sets on which an argument says so.
     folds_by_position : bool
         True if the folds have no labels of their own, so that they may span several runs.
     timed : str
@@ -73,7 +73,7 @@ class Results(Record):
     directions_given: dict[str, bool] | None = None
     folds_by_position: bool = False
     timed: str = ""
-    _failed_as: frozenset[str] = frozenset()
+    _stored: bool = False
 
     def to_dict(self) -> dict[str, Any]:
         """Return the fields as numbers, text and lists, ready for `json.dumps`."""
@@ -93,6 +93,19 @@ class Results(Record):
         return "\n  ".join([head, *self.notes, *(f"Warning: {w}" for w in self.warnings)])
 
 
-def failure_marks(results: Results) -> frozenset[str]:
-    """Return the words, such as "timeout" or "inf", that stood in place of scores."""
-    return results._failed_as
+def outcome(results: Results) -> str:
+    """Say in one line what was read."""
+
+    def some(key: str, noun: str) -> str:
+        names = results.scores[key].unique()
+        shown = ", ".join(quoted(name)[1:-1] for name in names[:4]) + ", …" * (len(names) > 4)
+        return counted(len(names), noun) + f" ({shown})" * any(names)
+
+    repeats = results.scores.groupby(["algorithm", "dataset"]).size().max()
+    metrics = list(dict.fromkeys(results.metrics.values()))
+    text = f"{some('algorithm', 'algorithm')} on {some('dataset', 'data set')}"
+    return (
+        text
+        + f", {repeats:,} scores each" * int(repeats > 1)
+        + f", in {quoted_list(metrics, 3)}" * bool(metrics)
+    )

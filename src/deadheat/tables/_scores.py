@@ -1,202 +1,199 @@
-"""Tell the columns of scores from those that stand beside them, by their names and values."""
-
-import re
-
-import numpy as np
+"""Find the scores: one column, or a column for each algorithm, data set or run."""
 
 from . import _names
-from ._column import Column, assign, titles
-from ._errors import ReadError, option, quoted, quoted_list
-from ._headers import families
-from ._labels import Floats, distinct
+from ._errors import PLAIN, Arguments, quoted, quoted_list
+from ._layout import NUMERIC, Layout
 from ._metrics import metric_of
-from ._numbers import rounding
-from ._part import NOUNS, choose
-from ._scales import bound_of, likeness
-from ._table import Sheet
-
-_WORDS = {"ids": "ids or counts", "counts": "ids or counts", "times": "times or resources"}
-_MOMENT = r"(?i:stamp|utc|(?<![a-z])(date|start|end))|Date|Start|End"  # Not a duration.
-_SPREAD = "(?i)[_. ]?(d|e|dp|dev|err|var)"
-_SCORES = ("real", "whole", "truths")
-_SILENT = ("", *NOUNS, "metric", "scores", "direction", "nothing", "left out")
+from ._table import FILE, KEYS, listing
 
 
-def score_columns(table: Sheet) -> list[Column]:
-    """Return the columns that may be scores, and give the rest their roles."""
-    for c in table.having(""):
-        blank = c.kind == "empty" and not c.name
-        assign([c], "nothing" if blank else c.aside or "text" * (c.kind == "text"))
-    errors = tuple(f"{c.key}err" for c in table.having("") if c.is_metric)  # As "Score Error".
-    errors += ("error",) * table.has("Mean", "Error", "StdDev")  # As BenchmarkDotNet writes.
-    assign((c for c in table.having("") if c.key.startswith(errors)), "spreads")
-    scores = table.having("")
-    wholes, reals = ([c for c in scores if c.kind == kind] for kind in ("whole", "real"))
-    mixed = len(reals) < len(scores) and not table.having("algorithm")
-    owned = {c for own in families(table, scores).values() for c in own} if mixed else set()
-    unknown = [c for c in wholes if not (c.is_metric or c in owned)]
-    if unknown and len(scores) > 1:
-        sure = [c for c in reals if not _names.is_size(c.name)] or reals
-        bounds = sorted(bound_of(c.peek) for c in sure) or [np.inf]
-        bound = bounds[-1 - len(bounds) // 10]  # A tenth of them may be no scores either.
-        for c in unknown:
-            counter = len(c.names) == len(table) > 2 and _names.counts_up(list(c.names))
-            assign([c], "ids" * bool(counter or (np.abs(c.peek) > bound).any()))
-    for c in (
-        c for c in scores if c.kind == "truths" and c not in owned
-    ):  # As "converged", beside the scores.
-        rivals = [own for own in wholes if not own.role and (own.is_metric or not c.is_metric)]
-        assign([c], "text" * bool(reals or rivals))
-    return table.having("")
+def _series(names: list[str], by_file: bool) -> tuple[str, dict[str, str]]:
+    """Find columns such as fold1 and fold2, and return their key and their numbers."""
+    if by_file and len(names) > 1 and all(map(str.isdecimal, names)):
+        return "run", {name: name for name in names}  # As aeon writes its resamples.
+    found = {name: m for name in names if (m := _names.REPEAT.fullmatch(_names.bare(name)))}
+    if len(found) < 2:
+        return "", {}
+    return _names.repeat_key(next(iter(found.values()))[1]), {
+        n: str(int(m[2])) for n, m in found.items()
+    }
 
 
-def _is_difference(own: Floats, others: Floats) -> bool:
-    gaps = np.abs(others[:, :, None] - others[:, None, :])
-    misses = np.abs(gaps - np.abs(own[:, None, None])) > 2 * rounding(own[~np.isnan(own)])
-    return not misses.any(axis=0).all()
+def _are_metrics(names: list[str]) -> bool:
+    """Tell whether the columns are named as metrics more than as algorithms or data sets."""
+    statistics = [name for name in names if _names.key(name) in _names.STATISTICS]
+    named = [name for name in names if _names.is_metric(name)]
+    plain = [n for n in names if n not in (*named, *statistics) and not _names.aside(n)]
+    return len(named) >= max(len(plain), 1) or (bool(statistics) and not plain)
 
 
-def _differences(table: Sheet, scores: list[Column]) -> list[Column]:
-    """Find the columns such as "Ours - Base" whose values are one other column less another."""
-    named = [c for c in scores if re.search(" [-−–] ", c.name) and c.numeric]
-    rest = [c.peek[:20] for c in scores[:50] if c not in named] if named else []
-    if len(rest) < 2 or len(table) < 3:
-        return []
-    return [c for c in named if _is_difference(c.peek[:20], np.column_stack(rest))]
-
-
-def _spreads_beside(scores: list[Column]) -> list[Column]:
-    """Find every second column, if each has the name before it and a spread's ending."""
-    pairs = list(zip(scores[::2], scores[1::2], strict=False))
-    endings = {b.name.removeprefix(a.name) if b.name.startswith(a.name) else "" for a, b in pairs}
-    if (
-        len(scores) % 2
-        or len(pairs) < 2
-        or len(endings) > 1
-        or not re.fullmatch(_SPREAD, min(endings))
+def find_scores(layout: Layout) -> None:
+    """Set the columns of scores, and the key that their names give."""
+    table, roles, request = layout.table, layout.roles, layout.table.file.request
+    numeric = list(layout.scores) or layout.free(*NUMERIC)
+    if {layout.kinds[name] for name in numeric} <= {"empty"}:
+        raise table.file.error(f"the format is unknown, or no column holds scores. {PLAIN}")
+    told, wanted = request["layout"], _names.key(request["metric"] or "")
+    by_file = told == "per-algorithm" or (len(table.files) > 1 and not roles.get("algorithm"))
+    chosen = [n for n in numeric if wanted and wanted in map(_names.key, (n, _names.bare(n)))]
+    key, series = _series(numeric, by_file or told == "long")
+    sole = sum(not _names.aside(name) for name in numeric) < 2
+    if layout.axis or (layout.scores and len(numeric) > 1):
+        layout.axis = layout.axis or ("dataset" if roles.get("algorithm") else "algorithm")
+        layout.scores = {name: name for name in numeric}
+    elif series and not chosen:
+        layout.axis, layout.scores = key, series
+        layout.skip([name for name in numeric if name not in series], f"columns beside the {key}s")
+    elif (
+        chosen
+        or told in ("long", "per-algorithm")
+        or _are_metrics(numeric)
+        or (roles.get("algorithm") and (roles.get("dataset") or sole))
+        or (by_file and sole)
     ):
-        return []
-    small = (np.nansum(b.peek) < np.nansum(np.abs(a.peek)) / 3 for a, b in pairs)
-    return scores[1::2] if all(c.numeric for c in scores) and all(small) else []
-
-
-def by_values(table: Sheet, scores: list[Column], transposed: bool) -> list[Column]:
-    """Among algorithms or data sets side by side, let the values overrule the names."""
-    assign(_spreads_beside(scores), "spreads")
-    assign(_differences(table, scores), "descriptions")
-    ranks = [c for c in scores if "rank" in _names.words(c.name) and c.numeric]
-    ranks = [c for c in ranks if 1 <= np.nanmin(c.peek) <= np.nanmax(c.peek) <= len(scores)]
-    ranks = [c for c in ranks if not np.nansum(c.peek % 0.5)]
-    assign(ranks * (1 < len(ranks) < len(scores)), "descriptions")
-    scores = [c for c in scores if not c.role]
-    derived = [c for c in scores if _names.is_derived(c.name)]
-    sizes = [c for c in scores if (_names.is_size(c.name) or c in derived) and c.kind != "empty"]
-    ratios = [c for c in sizes if c.key.endswith("ratio")]  # If they are many, they are the scores.
-    sizes = [c for c in sizes if c not in ratios or len(ratios) < max(3, len(scores) / 4)]
-    timed = [c for c in scores if re.search(r"\([mµn]?s\)$", c.name) and c not in sizes]
-    sizes += timed if 4 * len(timed) <= len(scores) else []
-    named = table.having("times", "spreads", "remarks", "counts", "ids")
-    named = [c for c in named if c.numeric and c.aside and c.name and not c.usual]
-    sure = [c for c in scores if c not in sizes and c.kind != "empty"]
-    if not sure or not (sizes or named):
-        return scores
-    others, kinds = np.column_stack([c.peek for c in sure[:50]]), {c.kind for c in sure}
-    for c in sizes + named:
-        scaled, near, follows = likeness(c.peek, others)
-        coined = _names.is_coined(c.name) and set(c.name.split("-")).isdisjoint(table.header)
-        if c in sizes:
-            model = re.search(r"(?i)param|flop|macs|size|fps|^#", c.name) and not coined
-            kept = scaled or (follows and (coined or c in derived))
-            kept &= len(c.coded.names) > 1 or len(table) < 3
-            kept &= not (model and (transposed or not follows))
-            unlike = not near if transposed else len(table) > 3 and not (follows and scaled)
-            doubtful = unlike and not coined
-            # Descriptions stand between the labels and the scores, or among counts after them.
-            leads = not transposed and c < sure[0] and any(own < c for own in named)
-            trails = not coined and any(
-                sure[1:2] and sure[1] < n < c for n in table.having("counts")
-            )
-            assign([c], "" if kept and not (trails or (doubtful and leads)) else "descriptions")
-            if doubtful and not c.role:
-                c.doubt = "in spite of its name", True
-            continue
-        # A short name in capitals, such as SD, is an algorithm's as often as not.
-        alike = near and (follows or (len(c.name) < 4 and c.name.isupper())) and c.kind in kinds
-        # Data sets need not follow each other, so one may be called "Memory Usage".
-        doubtful = (transposed and _names.is_phrase(c.name)) or c.key == "date"
-        doubtful &= near and c.kind in kinds
-        certain = (scaled and coined) or (alike and not _is_difference(c.peek[:20], others[:20]))
-        if certain or doubtful:
-            assign([c], "")
-            c.doubt = "since its values are like the other scores", not certain
-    return table.having("")
-
-
-def note_skipped(table: Sheet, remedy: str) -> None:
-    """Say which columns were not read, and why, and which were read in doubt."""
-    for c in table.having("scores"):
-        if c.doubt:
-            table.file.doubt(c.name, f"Read {titles([c])} as scores, {c.doubt[0]}", warn=c.doubt[1])
-    groups: dict[str, list[str]] = {}
-    for c in (rest := [c for c in table.columns if c.role not in _SILENT]):
-        groups.setdefault(_WORDS.get(c.role, c.role), []).append(c.title)
-    if groups:
-        shown = "; ".join(f"{quoted_list(sorted(groups[why]))} ({why})" for why in sorted(groups))
-        hint = f" To read a numeric one as scores, use {option(remedy)}."
-        table.note(f"Skipped the columns {shown}." + hint * any(c.numeric for c in rest))
-
-
-def no_scores(table: Sheet, flag: str) -> ReadError:
-    """Make the error that offers the columns of numbers that were set aside."""
-    cause = "no column looks like scores"
-    rest = [c.title for c in table.columns if c.kind in _SCORES and c.role not in NOUNS]
-    return table.file.choice(cause, flag, rest) if rest else table.error(f"{cause}. Add one")
-
-
-def metric_column(table: Sheet, scores: list[Column], wanted: str | None) -> Column:
-    """Choose the column of scores in a long table."""
-    found = table.find(wanted or "")
-    if found and found.role in NOUNS:
-        cause = f"{titles([found])} names the {NOUNS[found.role]}s"
-        raise table.error(f"{cause}. Give {option('metric')} a column of scores")
-    if found and (found.kind != "text" or not scores):
-        return found
-    owners = [*table.labels("algorithm")[:1], *table.labels("dataset")[:1]]
-
-    def describes(c: Column) -> bool:
-        """One value for each algorithm or data set, under an unknown name."""
-        counts = (distinct(own, c.coded) == len(own.names) < len(table) for own in owners)
-        return not c.is_metric and any(counts)
-
-    scores = [c for c in scores if c.kind != "empty"] or scores
-    times = timings(table)
-    if len(scores) == 1 and not times and wanted is None:
-        return scores[0]
-    varied = [c for c in scores if not describes(c)]
-    unknown = not any(c.is_metric or (c.kind == "real" and metric_of(c.name)) for c in varied)
-    counts = all(c.kind == "truths" or (c.kind == "whole" and (c.peek > 10).any()) for c in varied)
-    if times and not varied:
-        scores = [c for c in times if not describes(c)] or times
-    elif unknown and varied and (counts or varied != scores):
-        scores = varied + times  # As "solved" or "conflicts" beside "time": either may be meant.
+        _one_column(layout, chosen or numeric)
     else:
-        scores = varied or scores
-    if not scores:
-        raise no_scores(table, "metric")
-    known = [c for c in scores if c.is_metric]
-    settings = (c.is_metric or c.kind == "whole" for c in scores)
-    values = table.having("metric") and all(_names.is_generic(c.name) for c in known)
-    if len(known) == 1 and wanted is None and (values or all(settings)):
-        return known[0]
-    scores = list(dict.fromkeys(scores + times)) if len(scores) > 1 else scores
-    names = [_names.bare(c.title) for c in scores]
-    chosen = choose(table.file, names, wanted)
-    if names.count(chosen) > 1:
-        raise table.error(f"{names.count(chosen)} columns are named {quoted(chosen)}. Rename them")
-    return scores[names.index(chosen)]
+        layout.axis = "dataset" if roles.get("algorithm") else "algorithm"
+        layout.scores = {name: name for name in numeric}
+    if layout.axis != "algorithm" and by_file and not roles.get("algorithm"):
+        roles["algorithm"] = [FILE]
+    if layout.axis in KEYS[:2] and len(numeric) < 2000:
+        _endings(layout)
 
 
-def timings(table: Sheet) -> list[Column]:
-    """Return the columns of durations, which are the scores of a table that has no others."""
-    found = [c for c in table.having("times") if c.numeric or c.kind == "mixed"]
-    return [c for c in found if not re.search(_MOMENT, c.name)]
+def as_long(layout: Layout) -> list[Arguments]:
+    """List the readings in which one of the columns holds all the scores, the likeliest first."""
+    if any(layout.table.file.request[flag] for flag in ("metric", "layout", "columns")):
+        return []
+    names = [*layout.scores, *(n for n, why in layout.skipped.items() if why == "times")]
+    names.sort(key=lambda name: (not metric_of(name), layout.kinds[name] != "real"))
+    return [{"metric": name} for name in names[:6]]
+
+
+def _rivals(layout: Layout, numeric: list[str]) -> list[str]:
+    """List the columns that may hold the scores of a long table, the likeliest first."""
+
+    def is_setting(name: str) -> bool:
+        owners = filter(None, map(layout.labels, KEYS[:2]))
+        fixed = (
+            layout.count(*own, name) == layout.count(*own) < len(layout.table) for own in owners
+        )
+        return not _names.is_metric(name) and any(fixed)
+
+    rest = [n for n in numeric if layout.kinds[n] != "empty"]
+    lists = [name for name in rest if layout.kinds[name] == "lists"]
+    rest = [
+        n for n in rest if n not in lists and _names.aside(n) not in ("spreads", "counts", "dates")
+    ]
+    rest = [name for name in rest if not is_setting(name)] or rest or lists or numeric
+    if any(_names.is_metric(name) and not _names.aside(name) for name in rest):
+        # Beside a known metric, times and whole numbers of unknown name are no rivals.
+        rest = [
+            n
+            for n in rest
+            if (not _names.aside(n) and (layout.kinds[n] != "whole" or metric_of(n)))
+            or _names.is_generic(n)
+        ]
+    return sorted(
+        dict.fromkeys(rest + lists),
+        key=lambda n: (not _names.is_metric(n), bool(_names.aside(n)), layout.kinds[n] != "real"),
+    )
+
+
+def _one_column(layout: Layout, numeric: list[str]) -> None:
+    """Take the one column that may hold the scores of a long table, or ask."""
+    file, wanted = layout.table.file, layout.table.file.request["metric"]
+    rivals = _rivals(layout, numeric) if len(numeric) > 1 else numeric
+    unnamed = not file.headed or _names.is_generic(rivals[0]) or rivals[0].startswith("column ")
+    if layout.roles.get("metric"):
+        generic = [name for name in rivals if _names.is_generic(name)]
+        if len(rivals := generic or rivals) > 1:
+            raise file.ask("several columns may hold the scores", ({"metric": n} for n in rivals))
+    elif len(rivals) > 1 or (
+        wanted and not unnamed and _names.key(wanted) not in _names.key(*rivals)
+    ):
+        rivals = [file.metric([*rivals, *(n for n in numeric if _names.aside(n) == "times")])]
+    layout.scores = dict.fromkeys(rivals, "")
+    (column,) = rivals
+    if not (
+        _names.is_generic(column)
+        or column.startswith("column ")
+        or _names.key(column) in _names.STATISTICS
+    ):
+        layout.metrics[column] = _names.bare(column)
+    if others := [name for name in layout.free("real") if _names.aside(name) != "spreads"]:
+        file.note(f"Read {quoted(column)}, and not {quoted_list(others)}.")
+
+
+def _by_ending(names: list[str], wanted: str) -> dict[str, dict[str, str]]:
+    """Sort names such as svm_acc by their metric or statistic, and give each its owner."""
+
+    def is_ending(word: str) -> bool:
+        if wanted:
+            return _names.key(word) == _names.key(wanted)
+        if kind := _names.aside(word):
+            return kind == "spreads" or (kind == "times" and len(_names.words(word)) < 3)
+        return _names.is_metric(word) or _names.key(word) in _names.STATISTICS
+
+    found: dict[str, dict[str, str]] = {}
+    for name in names:
+        for owner, ending in [pair for pair in _names.halves(name) if is_ending(pair[1])][:1]:
+            found.setdefault(ending, {})[name] = owner
+    return found
+
+
+def _endings(layout: Layout) -> None:
+    """Read columns such as svm_acc and svm_f1 as the metrics of one algorithm or data set."""
+    file, names = layout.table.file, list(layout.scores)
+    wanted = "" if layout.roles.get("metric") else file.request["metric"] or ""
+    endings = _by_ending(names, wanted)
+    owners = [owner for own in endings.values() for owner in own.values()]
+    if layout.axis == "dataset" and len(set(owners)) == len(owners) and not wanted:
+        layout.metrics = {n: e for e, own in endings.items() for n in own if _names.is_metric(e)}
+        endings = {e: own for e, own in endings.items() if _names.aside(e) == "spreads"}
+    endings = {ending: own for ending, own in endings.items() if len(own) > 1 or wanted}
+    for ending in [e for e in endings if _names.aside(e) == "spreads" and not wanted]:
+        layout.skip(list(endings.pop(ending)), "spreads")
+    ended = {name for own in endings.values() for name in own}
+    plain = [name for name in layout.scores if name not in ended and not _names.aside(name)]
+    untimed = [ending for ending in endings if _names.aside(ending) != "times"]
+    told = file.request["columns"] or "*" in listing(file.request["keep"])
+    if wanted and not endings:
+        if len(set(map(_names.is_metric, names)) | {False}) > 1 or _crossed(names):
+            file.metric(
+                [*_by_ending(names, ""), *_crossed(names), *filter(_names.is_metric, names)]
+            )
+        layout.metrics = dict.fromkeys(names, wanted)  # The user names what the scores are.
+    elif not wanted and (plain or not endings or (told and len(endings) > 1)):
+        # The times of the plain columns' own algorithms stand beside their scores.
+        beside = set(owners) <= set(plain)
+        if not told and (open_ := (untimed if beside else list(endings)) or _crossed(plain)):
+            ways: list[Arguments] = [{"metric": ending} for ending in open_]
+            ways.insert(len(ways) if endings or any(map(metric_of, open_)) else 0, {"keep": "*"})
+            ways += [{"columns": layout.flag(*plain)}] * bool(endings)
+            raise file.ask(f"the columns' endings {quoted_list(open_)} may be metrics", ways)
+    else:
+        central = sorted(endings, key=lambda e: _names.key(e) not in _names.STATISTICS[:4])
+        # Beside one other metric of the same owners, times are no rival.
+        alike = len({frozenset(own.values()) for own in endings.values()}) == 1
+        ending = file.metric(central, *untimed * (len(untimed) == 1 and alike))
+        others = [name for name in layout.scores if name not in endings[ending]]
+        shared = any(
+            set(pair) & {*endings[ending].values()} for n in others for pair in _names.halves(n)
+        )
+        layout.skip(others, "other columns")
+        layout.scores = endings[ending] if shared else layout.scores
+        # In "focal loss", the word may belong to the algorithm.
+        vague = _names.key(ending) in _names.STATISTICS or (
+            ending == "loss" and not (shared or wanted)
+        )
+        if not (vague or _names.is_generic(ending)):
+            layout.metrics = dict.fromkeys(layout.scores, ending)
+
+
+def _crossed(names: list[str]) -> list[str]:
+    """Return the endings of names such as a_x, a_y, b_x and b_y, if each owner has all of them."""
+    owners, endings = [list(dict.fromkeys(part)) for part in _names.two_parts(names)] or [[], []]
+    repeats = all(map(_names.NUMBERED.fullmatch, names))
+    whole = min(len(owners), len(endings)) > 1 and len(owners) * len(endings) == len(names)
+    return endings if whole and not repeats else []

@@ -1,164 +1,307 @@
-"""A table: its columns, and the place of each row in the file."""
+"""What passes from step to step: the request, a file, and its table."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any, NoReturn
+import fnmatch
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
-from .._base.words import counted
-from . import _names, _numbers
-from ._column import Column, assign, text, titles
-from ._errors import Arguments, ReadError, Unsettled, option, quoted, quoted_list
-from ._file import File
-from ._labels import Cells, Floats, Labels, Mask, constant, labelled, numbered
+from . import _names
+from ._errors import (
+    MAX_CELLS,
+    SMALLER,
+    Arguments,
+    OpenQuestionError,
+    ReadError,
+    option,
+    quoted,
+    quoted_list,
+)
+
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+Labels: TypeAlias = "pd.Categorical[str]"
+"""Text, with "" for none. The categories are those that occur, in order of first appearance."""
+KEYS = "algorithm", "dataset", "run", "fold"
+NOUNS = {key: key.replace("dataset", "data set") for key in (*KEYS, "cluster")}
+FILE, ROW, COLUMN = "the file's name", "the row's number", "the column's name"
+VIRTUAL = {"file": FILE, "row": ROW, "column": COLUMN}
+"""What a flag may name beside the table's own columns."""
+PER_FILE = 2**32
+"""A row's index is its line, plus this many for each file before its own."""
 
 
-class Sheet:
-    """Named columns, with the line of each row."""
+def listing(names: object) -> list[str]:
+    """Return an argument that is a name, several or None as a list."""
+    if isinstance(names, str) or not isinstance(names, Iterable):
+        return [] if names is None else [str(names)]
+    return [str(name) for name in names]
 
-    def __init__(
-        self, file: File, header: Iterable[str], columns: Iterable[Labels | Cells], lines: Cells
-    ) -> None:
-        self.file, self.options, self.lines = file, file.options, lines
-        named = enumerate(zip(header, columns, strict=True))
-        self.columns = [Column(file, at, name, cells) for at, (name, cells) in named]
+
+@dataclass
+class Request:
+    """The arguments of `read_results`, and what is said on the way."""
+
+    given: Arguments
+    plain: bool = False
+    """The table holds samples, features or settings, so every row counts and no tool is known."""
+    as_text: bool = False
+    notes: list[tuple[str, str]] = field(default_factory=list)
+    matched: set[tuple[str, str]] = field(default_factory=set)
+
+    def __getitem__(self, name: str) -> Any:
+        return self.given.get(name)
+
+    def matches(self, flag: str, names: Collection[str]) -> list[str]:
+        """Return the names that `exclude` or `keep` lists."""
+        found: dict[str, None] = {}
+        for text in listing(self[flag]):
+            for pattern in [text] if text in names else map(str.strip, text.split(",")):
+                own = [pattern] if pattern in names else fnmatch.filter(names, pattern)
+                found |= dict.fromkeys(filter(None, own))
+                if any(own):
+                    self.matched.add((flag, pattern))
+        return list(found)
+
+
+@dataclass
+class File:
+    """A source, or several that share a header."""
+
+    name: str
+    request: Request
+    label: str = ""
+    """The short name that an algorithm or a data set may take."""
+    step: str = "line"
+    title: str = ""
+    headed: bool = True
+    separator: str = ""
+    decimal: str = ""
+    """A comma, if the plain numbers have shown it."""
+    stored: bool = False
+    cells: int = 0
+    unit: str = ""
+    """The metric that the cells' own unit shows."""
+
+    def note(self, text: str) -> None:
+        """Say what was skipped or interpreted."""
+        self.request.notes.append((self.name, text))
+
+    def error(self, cause: str, line: object = None) -> ReadError:
+        """Make the error for a fault in this source."""
+        place = self.name if line is None else f"{self.name}, {self.step} {line}"
+        return ReadError(f"{place}: {cause}.")
+
+    def ask(self, cause: str, answers: Iterable[Arguments]) -> ReadError:
+        """Make a question, with the likeliest answer first."""
+        return OpenQuestionError(f"{self.name}: {cause}", answers)
+
+    def metric(self, names: Iterable[str], *usual: str) -> str:
+        """Return the metric that was asked for, or a `usual` one, or the only one."""
+        every, wanted = list(dict.fromkeys(names)), self.request["metric"]
+        for spell in str, _names.key:
+            found = [name for name in every if wanted and spell(name) == spell(wanted)]
+            if len(found) == 1:
+                return found[0]
+        default = [name for name in usual if name in every][:1] or every
+        if wanted or len(default) != 1:
+            cause = (
+                f"there is no metric {quoted(wanted)}" if wanted else "there are several metrics"
+            )
+            raise self.ask(
+                cause if every else "there are no scores", ({"metric": n} for n in every)
+            )
+        if others := quoted_list(name for name in every if name != default[0]):
+            self.note(
+                f"Read {quoted(default[0])}. With {option('metric')}, there is also {others}."
+            )
+        return default[0]
+
+    def check_size(self, cells: int) -> None:
+        """Refuse a table with more cells than `MAX_CELLS`."""
+        self.cells = cells
+        if cells > MAX_CELLS:
+            raise self.error(f"{cells:,} cells are above the limit of {MAX_CELLS:,}. {SMALLER}")
+
+
+def categorical(codes: Any, names: Any) -> Labels:
+    """Make labels of distinct names."""
+    index: Any = names if isinstance(names, pd.Index) else pd.Index(list(names), dtype=str)
+    found: Any = pd.Categorical.from_codes(codes, index, validate=False)
+    return found  # type: ignore[no-any-return]
+
+
+def renamed(labels: Labels, names: Iterable[str]) -> Labels:
+    """Give each category a new name, which several may share."""
+    codes, kept = pd.factorize(np.array(list(names), dtype=object))
+    return categorical(codes[labels.codes], kept)
+
+
+def taken(labels: Labels, rows: Any) -> Labels:
+    """Return the labels of some rows."""
+    codes, kept = pd.factorize(labels.codes[rows])
+    return categorical(codes, labels.categories[kept])
+
+
+def constant(name: str, size: int) -> Labels:
+    """Give all rows one label."""
+    return categorical(np.zeros(size, np.int8), [name])
+
+
+def where(labels: Labels, names: Collection[str]) -> Mask:
+    """Mark the rows with one of these labels."""
+    return np.asarray(labels.categories.isin(names)).take(labels.codes)
+
+
+def _codes(labels: Iterable[Labels], size: int) -> tuple[NDArray[np.intp], int]:
+    found, most = np.zeros(size, np.intp), 1
+    for own in (own for own in labels if len(own.categories) > 1):
+        if (most := most * len(own.categories)) > 2**62:
+            found, most = pd.factorize(found)[0], size * len(own.categories)
+        found *= len(own.categories)
+        found += own.codes
+    return found, most
+
+
+def groups(labels: Iterable[Labels], size: int) -> NDArray[np.intp]:
+    """Give the rows with the same labels the same number, in order of first appearance."""
+    return pd.factorize(_codes(labels, size)[0])[0]
+
+
+def distinct(labels: Iterable[Labels], size: int) -> int:
+    """Count the rows that differ in these labels."""
+    found, most = _codes(labels, size)
+    return int(np.count_nonzero(np.bincount(found)) if most <= 4 * size else len(pd.unique(found)))
+
+
+def joined(labels: Sequence[Labels], size: int) -> Labels:
+    """Join the labels of each row."""
+    if len(labels) < 2:
+        return labels[0] if labels else constant("", size)
+    first, codes = np.unique(groups(labels, size), return_index=True, return_inverse=True)[1:]
+    names = (
+        " / ".join(filter(None, row)) for row in zip(*(own[first] for own in labels), strict=True)
+    )
+    return renamed(categorical(codes, list(map(str, first))), names)
+
+
+def numbered(cells: NDArray[np.intp]) -> Labels:
+    """Count the rows of each group from 1."""
+    counts = pd.Series(cells).groupby(cells).cumcount().to_numpy()
+    return categorical(counts, [str(n + 1) for n in range(counts.max(initial=0) + 1)])
+
+
+def as_labels(column: Any) -> Labels:
+    """Spell each cell as tidy text."""
+    if column.dtype == object and pd.api.types.infer_dtype(column) != "string":
+        column = column.map(_names.text)  # Lists have no hash, and 1 equals True.
+    codes, cells = pd.factorize(column)
+    names = cells.tolist()
+    if (codes < 0).any():
+        codes, names = np.where(codes < 0, len(names), codes), [*names, ""]
+    elif cells.inferred_type == "string" and _names.are_tidy(names):
+        return categorical(codes, cells.astype(str))
+    return renamed(categorical(codes, list(map(str, range(len(names))))), map(_names.text, names))
+
+
+@dataclass
+class Table:
+    """Named columns. A tool's reader also says what they hold."""
+
+    frame: pd.DataFrame
+    file: File
+    tool: str = ""
+    roles: dict[str, list[str]] = field(default_factory=dict)
+    """A tool's columns of labels. Its others are "score", "metric" and "greater_is_better"."""
+    paired: bool = True
+    timed: str = ""
+    by_position: bool = False
+    factors: list[str] = field(default_factory=list)
+    """A tool's columns that need a place, if they tell apart rows with the same labels."""
+    alone: bool = True
+    """No other source is read beside it."""
+    files: list[File] = field(default_factory=list)
+    _labels: dict[str, Labels] = field(default_factory=dict)
 
     def __len__(self) -> int:
-        return len(self.lines)
+        return len(self.frame)
 
     @property
-    def header(self) -> list[str]:
+    def names(self) -> list[str]:
         """The columns' names."""
-        return [column.name for column in self.columns]
+        return self.frame.columns.tolist()
 
-    def error(self, cause: str, row: Any = None) -> ReadError:
-        """Make the error for a fault in this table."""
-        return self.file.error(cause, None if row is None else self.lines[row])
-
-    def offer(self, cause: str, offers: dict[str, Arguments], row: Any = None) -> ReadError:
-        """Make the error for what each of these options would settle in its own way."""
-        return Unsettled(self.file.place(None if row is None else self.lines[row]), cause, offers)
-
-    def note(self, sentence: str, *, warn: bool = False) -> None:
-        """Say what was skipped or interpreted, or what looks wrong."""
-        (self.file.warnings if warn else self.file.notes).append(sentence)
-
-    def having(self, *roles: str) -> list[Column]:
-        """Return the columns with one of these roles, in the order in which they got them."""
-        return sorted((c for c in self.columns if c.role in roles), key=lambda c: c.turn)
-
-    def labels(self, *roles: str) -> list[Labels]:
-        """Return the columns with one of these roles as tidy text."""
-        return [column.labels for column in self.having(*roles)]
+    def find(self, *names: str) -> str:
+        """Return the column with the first of these names, whatever its case, or else ""."""
+        spellings = {_names.key(name): name for name in self.names[::-1]} | {"": ""}
+        found = (n if n in self.frame else spellings.get(_names.key(n), "") for n in names)
+        return next(filter(None, found), "")
 
     def has(self, *names: str) -> bool:
-        """Tell whether there are all these columns, whatever their case and punctuation."""
-        return set(map(_names.key, names)) <= {column.key for column in self.columns}
+        """Tell whether there is a column for each name."""
+        return all(map(self.find, names))
 
-    def column(self, name: str) -> Labels:
-        """Return a column as tidy text, or blanks if there is none of this name."""
-        return found.labels if (found := self.find(name)) else constant("", len(self))
-
-    def add(self, name: str, cells: Labels, role: str = "") -> Column:
-        """Append a column."""
-        self.columns.append(column := Column(self.file, len(self.columns), name, cells))
-        assign([column], role)
-        return column
-
-    def leave_out(self, columns: Iterable[Column]) -> None:
-        """Mark those of the columns that the user excludes, and say if there are none."""
-        assign((c for c in columns if self.file.excludes(c.title)), "left out")
-        if self.options.exclude and not self.file.excluded:
-            names = quoted_list(self.options.exclude)
-            self.note(f"No column is named {names}, so none was left out.")
-
-    def keep(self, rows: Mask | Cells) -> None:
-        """Keep these rows."""
-        if rows.dtype != bool or not rows.all():
-            self.lines = self.lines[rows]
-            for column in self.columns:
-                column.put(column.cells[rows])
-        if not len(self):
-            raise self.error("there are no rows of scores")
-
-    def find(self, name: str) -> Column | None:
-        """Find a column by its exact name, or else whatever its case and punctuation."""
-        for spell in (str, _names.key, lambda title: _names.key(_names.bare(title))):
-            wanted = spell(_names.tidy(name))
-            found = [c for c in self.columns if wanted and spell(c.title) == wanted]
-            if len(found) > 1:
-                raise self.error(f"{len(found)} columns are named {quoted(name)}. Rename them")
-            if found:
-                return found[0]
-        return None
-
-    def named(self, names: str | Sequence[str], flag: str) -> list[Column]:
-        """Find the columns that an option names. "file" and "row" need not be in the table."""
-        if isinstance(names, str):
-            names = [names] if names in self.header else names.split(",")
+    def named(self, flag: str, names: object) -> list[str]:
+        """Return the columns that an argument names, in a list or separated by commas."""
         found = []
-        for name in map(str, names):
-            column = self.find(name)
-            if column is None and name == "file":
-                column = self.add(name, constant(self.file.label, len(self)))
-            if column is None and name == "row":
-                column = self.add(name, numbered(np.zeros(len(self), np.intp)))
-            if column is None:
-                choices = f"With {option(flag)}, choose from {titles(self.columns)}"
-                raise self.error(f"there is no column {quoted(name)}. {choices}")
-            found.append(column)
-        return list(dict.fromkeys(found))
+        for text in listing(names):
+            for name in [text] if text in self.frame else map(str.strip, text.split(",")):
+                own = self.find(name) or VIRTUAL.get(name) or self.part(name)
+                own = own or name * (name in VIRTUAL.values())
+                own = own or next((c for c in self.names if _names.bare(c) == name), "")
+                if not own:
+                    choices = f"With {option(flag)}, choose from {quoted_list(self.names, 40)}"
+                    raise self.file.error(f"there is no column {quoted(name)}. {choices}")
+                found.append(own)
+        return found
 
-    def numbers(self, columns: Sequence[Column], *, failures: bool = False) -> Floats:
-        """Read columns as an array of rows by columns. With `failures`, "inf" or "F" is missing."""
+    def part(self, name: str) -> str:
+        """Add a column such as "name part 1", if the names in "name" have two parts."""
+        whole, _, number = name.rpartition(" part ")
+        if not (number in ("1", "2") and (column := self.find(whole) or VIRTUAL.get(whole))):
+            return ""
+        labels = self.labels(column)
+        if not (halves := _names.two_parts(list(labels.categories))):
+            return ""
+        self.put(name, renamed(labels, halves[int(number) - 1]))
+        return name
 
-        def fail(position: Any, cause: str) -> NoReturn:
-            row, at = divmod(int(position), len(columns))
-            name = quoted(columns[at].name) if columns[at].name else columns[at].at + 1
-            raise ReadError(f"{self.file.place(self.lines[row])}, column {name}: {cause}.")
+    def labels(self, name: str) -> Labels:
+        """Return a column as text, which is blank if there is no such column."""
+        if name not in self._labels:
+            if name == FILE:
+                codes, used = pd.factorize(self.frame.index // PER_FILE)
+                found = categorical(codes, list(map(str, used)))
+                self._labels[name] = renamed(found, (self.origin(k).label for k in used))
+            elif name == ROW:
+                self._labels[name] = numbered(self.labels(FILE).codes.astype(np.intp))
+            else:
+                own = self.find(name)
+                self._labels[name] = as_labels(self.frame[own]) if own else constant("", len(self))
+        return self._labels[name]
 
-        parts = [_numbers.plain(c.cells, self.file.options.decimal) for c in columns]
-        if all(part is not None for part in parts):
-            values = np.array(parts, np.float64).reshape(len(columns), len(self)).T
-        else:
-            cells = labelled(np.stack([c.coded.cells().astype(object) for c in columns], 1).ravel())
-            values = _numbers.parse(
-                cells,
-                self.file,
-                lambda i, cause: fail((cells.codes == i).argmax(), cause),
-                failures=failures,
-            ).reshape(len(self), -1)
-        for position in np.flatnonzero(infinite := np.isinf(values)):
-            row, at = divmod(int(position), len(columns))
-            typed = columns[at].cell_in(row)
-            if not failures or any(map(str.isdigit, str(typed))):
-                fail(position, _numbers.unreadable(typed))
-        if infinite.any():
-            values[infinite] = np.nan
-            self.file.failed_as.add("inf")
-            self.note(
-                f"Read 'inf' as a failed run in {counted(int(infinite.sum()), 'cell')}. If it is "
-                "the best score, write a number in its place.",
-                warn=True,
-            )
-        return values
+    def origin(self, number: int) -> File:
+        """Return one of the files that the rows come from."""
+        return (self.files or [self.file])[number]
 
-    def spread_lists(self, columns: Sequence[Column]) -> Labels:
-        """Give each item of cells such as "[0.9, 0.8]" its own row, and return the positions."""
+    def put(self, name: str, cells: Any) -> None:
+        """Set a column."""
+        self.frame[name] = np.asarray(cells) if isinstance(cells, pd.Categorical) else cells
+        self._labels.pop(name, None)
 
-        def split(value: Any) -> Any:
-            listed = isinstance(value, tuple)
-            return value if listed else text(value).strip("[]").replace(",", " ").split()
+    def keep(self, rows: Any) -> None:
+        """Keep the rows that a mask or a list of positions gives."""
+        self.frame = self.frame.iloc[rows].copy()
+        self._labels = {name: taken(own, rows) for name, own in self._labels.items()}
+        if not len(self):
+            raise self.file.error("no row is left. Leave out fewer")
 
-        items = {c: [split(value) for value in c.coded.cells()] for c in columns}
-        sizes = np.array([[len(own) for own in cells] for cells in items.values()])
-        longest = np.maximum(sizes.max(axis=0), 1)
-        for row in np.flatnonzero(((sizes > 0) & (sizes != longest)).any(axis=0))[:1]:
-            cause = "the lists of scores differ in length, so their folds cannot be paired"
-            raise self.error(f"{cause}. Write null for a missing fold", row)
-        self.keep(rows := np.arange(len(self)).repeat(longest))
-        for column, cells in items.items():
-            flat = [x for own, n in zip(cells, longest, strict=True) for x in own or [""] * n]
-            narrow = all(isinstance(x, np.float32 | np.float16) for x in flat)
-            column.put(np.array(flat) if narrow else labelled(flat))
-        return numbered(rows)
+    def error(self, cause: str, row: int, column: str = "") -> ReadError:
+        """Make the error for a fault in a row, or in one of its cells."""
+        number, line = divmod(int(self.frame.index[row]), PER_FILE)
+        return self.origin(number).error(
+            cause, f"{line}, column {quoted(column)}" if column else line
+        )

@@ -1,170 +1,384 @@
-"""Split delimited text into a table."""
+"""Split delimited text, find its header, and drop the rows that hold no data."""
 
+import collections
 import csv
-import dataclasses
+import functools
 import io
 import itertools
 import re
-import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from .._base.words import counted
 from . import _names
-from ._file import File
-from ._grid import from_rows
-from ._labels import Cells, Labels
-from ._numbers import is_number
-from ._table import Sheet
+from ._cells import is_blank, is_missing, is_number
+from ._errors import PLAIN, quoted, quoted_list
+from ._latex import Rows
+from ._table import File, Table, listing
 
-SINGLE_QUOTES = {"quotechar": "'", "escapechar": "\\", "doublequote": False}  # As Weka writes.
-_HEAD = 2**15  # The characters that show whether a long file is regular.
-_DIGITS = "0123456789eE+-|"
-_CODES = re.compile(r"(^|\|)0\d|\d{13}|[eE+]|\d-")  # What a float would not keep as typed.
-_GAP = re.compile(r"(?m)[ \t\xa0]{2,}|\t|^ | $")
-_LONG_CELL = re.compile(r'(?<=[,;\t])"[^"\n]*+\n(?:[^"]++|"")*+"(?=[,;\t\n])')  # Of several lines.
+SINGLE_QUOTES = {"quotechar": "'", "escapechar": "\\", "doublequote": False}
+"""As Weka writes them."""
+_HEAD = 120
+"""The header, and the numbers that show the decimal mark, are among so many rows."""
+_QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
+_QUOTE = "Give each column one cell, and quote any cell that holds the separator"
+_GAPS = re.compile(r"[ \t\xa0]{2,}|\t"), re.compile(r"[ \t\xa0]+")
 # From 3.1 on, pandas always gives the nearest float, and warns of this argument.
 _PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
 _EXACT: dict[str, Any] = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
 
 
-def lines(text: str) -> Iterator[str]:
-    """Split lazily, with the line ends."""
+def _lines(text: str) -> Iterator[str]:
     return (line[0] for line in re.finditer(r"[^\n]+\n?|\n", text))
 
 
-def _separator(text: str, decimal: str | None) -> str:
-    """Choose the separator that lays bare the most numbers in the first lines."""
-    text = _LONG_CELL.sub("", text[: 2**18])
-    head = [line[:2000] for line in itertools.islice(filter(str.strip, lines(text)), 60)]
-    best, most = " ", -1
-    for mark in "\t;|,":
-        if mark == decimal and not any(re.search(r"\D,|,\D", line) for line in head):
-            continue  # Every comma stands between digits.
-        rows = [next(csv.reader([line], delimiter=mark, skipinitialspace=True)) for line in head]
-        split = [row for row in rows if len(row) > 1]
-        numbers = len([*itertools.islice(filter(is_number, itertools.chain(*split)), 1000)])
-        if numbers > most and split and (numbers or 2 * len(split) >= len(rows)):
-            best, most = mark, numbers
-    spaced = sum(len(line.split()) > 1 and (most < 0 or best not in line) for line in head)
-    return " " if most <= 0 and spaced > len(head) / 2 else best if most >= 0 else "\t"
+def _separator(text: str, file: File) -> str | re.Pattern[str]:
+    """Return the first separator that splits the most lines alike.
+
+    `csv.Sniffer` gives up on titles and on rows of different lengths, which these files have.
+    """
+    head = itertools.islice(filter(str.strip, _lines(_QUOTED.sub("q", text[: 2**18]))), 60)
+    lines = [line.strip(" \n") for line in head if not line.startswith("# ")]
+
+    def agreeing(mark: str | re.Pattern[str]) -> int:
+        if mark == file.request["decimal"] and not re.search(r"\D,|,\D", "".join(lines)):
+            return 0
+        counts = (
+            own.count(mark) if isinstance(mark, str) else len(mark.findall(own)) for own in lines
+        )
+        tally = collections.Counter(filter(None, counts))
+        return tally.total() if file.request.plain else max(tally.values(), default=0)
+
+    marks: list[str | re.Pattern[str]] = [
+        "\t",
+        ";",
+        "|",
+        ",",
+        *(() if file.request.as_text else _GAPS),
+    ]
+    return max(marks, key=lambda mark: own if 3 * (own := agreeing(mark)) >= len(lines) else 0)
 
 
-def _is_aligned(text: str) -> bool:
-    """Tell whether wide gaps separate the cells, some of which have spaces of their own."""
-    rows = [_GAP.split(line.strip()) for line in itertools.islice(lines(text[:_HEAD]), 60)]
-    rows = [row for row in rows if len(row) > 1 and all(map(is_number, row[-1:]))]
-    cells = [cell.split() for row in rows for cell in row if " " in cell]
-    crowded = any(
-        is_number(a) and is_number(b) for own in cells for a, b in itertools.pairwise(own)
-    )
-    return len(rows) > 1 and len(set(map(len, rows))) == 1 and bool(cells) and not crowded
-
-
-def _split(text: str, dialect: dict[str, Any], file: File) -> Sheet:
-    """Split text into cells."""
-
-    def records() -> Iterator[tuple[int, list[str]]]:
-        reader, line = csv.reader(lines(text), skipinitialspace=True, strict=True, **dialect), 1
-        try:
-            for row in reader:
-                yield line, row
-                line = reader.line_num + 1
-        except csv.Error as error:
-            cause = f"a quote is not closed where its cell ends, or the cell is too long ({error})"
-            raise file.error(
-                f"{cause}. Close the quote, and double any quote inside a cell", line
-            ) from None
-
-    file.check_size(text.count(dialect["delimiter"]) + text.count("\n"))
-    return from_rows(records(), file)
-
-
-def read_text(text: str, file: File) -> Sheet:
-    """Find the separator, and read the table."""
+def from_text(text: str, file: File) -> Table:
+    """Read a table whose separator is not known."""
     if hint := re.match(r'(?i)"?sep=([^\w"\n])"?[,;\t]*(?=\n)', text):
-        text = text[hint.end() :]
-    mark = hint[1] if hint else _separator(text, file.options.decimal)
-    dialect: dict[str, Any] = {"delimiter": mark}
-    if "key_scheme" in text[:4096].casefold() and not re.search('(?m)(^|,)"', text):
-        dialect |= SINGLE_QUOTES if re.search("(?m)(^|,)'", text) else {}
-    if mark == " " and not file.options.samples and _is_aligned(text):
-        text, dialect["delimiter"] = re.sub(r"(?m)^\t|\t$", "", _GAP.sub("\t", text)), "\t"
-    elif mark == " ":
-        text = re.sub(r"(?m)^ | $", "", re.sub(r"[ \t]+", " ", text))
-    elif '"' in text and '" ' in text:
-        text = re.sub(rf'(?m)(?<!")" +(?={re.escape(mark)}|$)', '"', text)
-    return read_delimited(text, dialect, file)
+        return delimited(text[hint.end() :], file, delimiter=hint[1])
+    if isinstance(mark := _separator(text, file), str):
+        weka = text[:20].casefold().startswith("key_") and not re.search('(?m)(^|,)"', text)
+        return delimited(text, file, (), delimiter=mark, **SINGLE_QUOTES if weka else {})
+    # NumPy writes its header as a comment.
+    text = re.sub(r"(?m)\A# (?=.*\n[-\d.e+ ]+$)|^[ \t]+|[ \t]+$", "", text)
+    cell = re.compile(f"({_QUOTED.pattern}|^# .*)|{mark.pattern}", re.M)
+    return delimited(cell.sub(lambda found: found[1] or "\t", text), file, delimiter="\t")
 
 
-def read_delimited(text: str, dialect: dict[str, Any], file: File) -> Sheet:
-    """Read a table whose separator and quotes are known."""
-    try:
-        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-            table = _read_regular(text, dialect, file) if len(text) > 2 * _HEAD else None
-    except (ValueError, TypeError):
-        table = None  # Whatever is wrong gets its message below.
-    return table or _split(text, dialect, file)
-
-
-def _types(head: Sheet) -> tuple[list[Any], str]:
-    """Choose each column's dtype and the decimal mark. What may be a label stays as it is typed."""
-    given = _names.key(" ".join(map(str, filter(None, head.options.given.values()))))
-    free = (c for c in head.columns if not (c.name and (c.usual or c.key in given)))
-    varied = (c for c in free if 2 * len(c.coded.names) > len(head) or c.is_metric)
-    typed = {c: "|".join(c.coded.names) for c in varied}
-    commas = (re.search(r"(^|\|)-?(0,\d|\d+,(\d\d?\b|\d{4}))", own) for own in typed.values())
-    point = head.options.decimal or ("," if any(commas) else ".")
-    plain = {c: own for c, own in typed.items() if own and not own.strip(_DIGITS + point)}
-    floats = {c for c, own in plain.items() if point in own or not _CODES.search(own)}
-    counts = (c for c in head.columns if c.usual in ("run", "fold") and c.key not in given)
-    floats |= {c for c in counts if all(n.isdecimal() and len(n) < 9 for n in c.coded.names)}
-    # Words are read fastest with no dtype.
-    rest = {c: None if c.kind == "text" else object for c in head.columns}
-    return [np.float64 if c in floats else rest[c] for c in head.columns], point
-
-
-def _read_regular(text: str, dialect: dict[str, Any], file: File) -> Sheet | None:
-    """Let pandas read a long file whose rows are all like its first, without a string a cell."""
-    starts = list(itertools.accumulate(map(len, itertools.islice(lines(text), 120))))
-    cut = next((start for start in starts[11:] if start > _HEAD), starts[-1])
-    head = _split(text[:cut], dialect, trial := dataclasses.replace(file, notes=[]))
-    (types, point), mark, skipped = _types(head), dialect["delimiter"], int(head.lines[0]) - 1
-    body = text[starts[skipped - 1] if skipped else 0 :].rstrip("\n").encode()
-    marks, rows = (np.count_nonzero(np.frombuffer(body, np.uint8) == ord(c)) for c in (mark, "\n"))
-    file.check_size(int(marks + rows))
-    read_csv: Any = pd.read_csv
-    frame = read_csv(
-        io.BytesIO(body),
-        names=range(len(types)),
-        dtype={i: own for i, own in enumerate(types) if own is not None},
-        na_values={i: ("", "nan", "NaN", "NA") for i, own in enumerate(types) if own is np.float64},
-        keep_default_na=False,
-        skipinitialspace=True,
-        decimal=point,
-        **dialect | _EXACT,
+def from_rows(rows: Rows, file: File) -> Table:
+    """Read the cells of a sheet or of a page's table, each row on its own line."""
+    out, width = io.StringIO(), max((len(row) for _, row in rows), default=0)
+    cells = [[cell.replace("\n", " ") for cell in row] for _, row in rows]
+    csv.writer(out, delimiter="\t", lineterminator="\n").writerows(
+        row + [""] * (width - len(row)) for row in cells
     )
-    del body
-    columns: list[Labels | Cells] = []
-    filled = np.zeros(len(frame), dtype=bool)  # Remarks and blank rows have only a first cell.
-    for i, (_, values) in enumerate(frame.items()):
-        if types[i] is np.float64:
-            columns.append(numbers := values.to_numpy())
-            filled |= (i > 0 or len(types) == 1) & ~np.isnan(numbers)
+    return delimited(out.getvalue(), file, [line for line, _ in rows], delimiter="\t")
+
+
+def _has_words(row: Sequence[str]) -> bool:
+    """Tell a row of names from one with a score, or with a mark in a score's place."""
+    cells = list(filter(None, row[1:] or row))
+    return not any(map(is_number, cells)) and not (cells and all(map(is_blank, cells)))
+
+
+def _find_header(rows: list[list[str]], file: File) -> tuple[int, int]:
+    """Return the places of the header's first row, and of the row after its last."""
+    used = [i for i, row in enumerate(rows) if any(row) and not row[0].startswith("# ")]
+    if not used:
+        raise file.error("it is empty. Check the step that wrote it")
+    sizes = collections.Counter(len(rows[i]) for i in reversed(used))
+    width, numeric = sizes.most_common(1)[0][0], [i for i in used if not _has_words(rows[i])]
+
+    def is_title(at: int, after: int) -> bool:
+        row, filled = rows[at], sum(map(bool, rows[at]))
+        if file.request.plain and any(map(is_number, row)) and not _has_words(row):
+            return False
+        short = len(row) < width - (len(rows[after]) == width) and not file.request.plain
+        lone = filled == 1 and row[0] != "" and len(rows[after]) > 1
+        apart = after > at + 1 and _has_words(rows[after]) and max(numeric, default=0) > after
+        return (
+            (short and any(len(rows[i]) == width and _has_words(rows[i]) for i in used))
+            or lone
+            or apart
+        )
+
+    while len(used) > 1 and is_title(*used[:2]):
+        used.pop(0)
+    first, *below = used
+    top = rows[first]
+    scored = [
+        k
+        for k in range(min(width, 200))
+        if 3 * sum(is_number("".join(rows[i][k : k + 1])) for i in below[-8:]) >= len(below[-8:])
+    ]
+    counts = list(filter(None, top[1:])) or top
+    counting = len(counts) > 1 and counts in (
+        [str(k + n) for k in range(len(counts))] for n in (0, 1)
+    )
+    if counting and file.request.plain and top[0] == "0" and below:
+        if all(re.fullmatch(r"\d*", cell) for cell in rows[below[0]]):
+            cause = "the first row may be a header or the first input. Name the columns"
+            raise file.error(cause, first + 1)
+    elif counting and file.request.plain and is_number(top[0]):
+        counting = False
+    worded = [c for k, c in enumerate(top) if k in scored and not (is_number(c) or is_missing(c))]
+    labelled = (not top[0] and len(top) > 1) or _names.role(top[0])
+    if scored and not (counting or worded or labelled or file.request.as_text):
+        return first, first
+
+    def is_heading(row: list[str]) -> bool:
+        cells = [row[k] for k in scored if k < len(row) and not is_missing(row[k])]
+        if not any(row[k] for k in scored if k < len(row)):
+            # pandas names its index in a row apart.
+            return last > first or bool(_names.role(row[0]))
+        marks = row[0] and not _names.role(row[0]) and all(map(is_blank, cells))
+        return (
+            bool(cells) and not marks and not any(re.search(r"^\W*\d|\d[.,]\d", c) for c in cells)
+        )
+
+    last = first
+    for i in itertools.takewhile(lambda i: is_heading(rows[i]), below[:3][: len(below) - 1]):
+        last = last if file.request.plain or not scored else i
+    return first, last + 1
+
+
+def _header(rows: list[list[str]], width: int, file: File) -> list[str]:
+    """Join the rows of a header. A name above several columns counts in each."""
+    levels = [row + [""] * (width - len(row)) for row in rows if any(row)]
+    for units in [
+        row for row in levels[1:] if all(re.fullmatch(r"[(\[].*|%|", c) for c in row[1:])
+    ]:
+        if any(units[1:]):
+            file.note(f"Skipped a row of units: {quoted_list(filter(None, units))}.")
+            levels.remove(units)
+    # pandas names its index in a last row, which is otherwise empty.
+    index = levels.pop() if len(levels) > 1 and not levels[-1][-1] else [""] * width
+    for upper, lower in itertools.pairwise(levels):
+        for k in range(2, width):
+            upper[k] = upper[k] or (upper[k - 1] if lower[k] and lower[k - 1] else "")
+    spanning = [row for row in levels[:-1] if len(set(row[1:]) - {""}) < 2]
+    names = []
+    for k, cells in enumerate(zip(*levels, strict=True)):
+        own = [cell for row, cell in zip(levels, cells, strict=True) if row not in spanning]
+        filled = list(filter(None, own if k else cells[::-1])) or list(filter(None, cells))
+        names.append(index[k] or " ".join(dict.fromkeys(filled if k else filled[:1])))
+    if len(levels) > 1:
+        file.title += " " + " ".join(max(row[1:], default="") for row in spanning)
+        file.note(f"Read {len(levels)} rows as the header.")
+        if _names.role(names[0]) == "metric":
+            names[0] = ""  # Such a corner names the header's own rows.
+    return names or [""] * width
+
+
+def titled(names: Sequence[str], file: File) -> list[str]:
+    """Give every column a name, and refuse two of one name."""
+    every = [name or f"column {k}" for k, name in enumerate(names, 1)]
+    for name, count in collections.Counter(every).most_common(1):
+        if count > 1:
+            raise file.error(f"{count} columns are named {quoted(name)}. Rename them")
+    return every
+
+
+def delimited(text: str, file: File, lines: Sequence[int] = (), **dialect: Any) -> Table:
+    """Read a table whose separator and quotes are known. `lines` has each row's own number."""
+    mark = file.separator = dialect["delimiter"]
+    request = file.request
+    file.check_size(text.count(mark) + (breaks := text.count("\n")))
+    reader, head, ends = csv.reader(_lines(text), skipinitialspace=True, **dialect), [], [0]
+    try:
+        for row in itertools.islice(reader, _HEAD if file.cells < 100 * breaks else 12):
+            head.append([_names.text(cell) for cell in row])
+            ends.append(reader.line_num)
+    except csv.Error as error:
+        raise file.error(f"a quote is not closed ({error}). Close it", ends[-1] + 1) from None
+    first, start = _find_header(head, file)
+    file.headed, body = start > first, [row for row in head[start:] if any(row)]
+    if above := [" ".join(filter(None, row)) for row in head[:first] if any(row)]:
+        file.title += " " + " ".join(above)
+        file.note(f"Skipped {counted(len(above), 'line')} above the table: {quoted(above[0])}.")
+    if not body:
+        raise file.error(
+            f"there is a header but no rows. {'Add some' if request.plain else PLAIN}", first + 1
+        )
+    size = max(map(len, head[first:start] or body))
+    # Between commas, an extra cell is more often half of a number such as 0,95.
+    indexed = mark != "," or text.startswith('"')
+    if indexed and file.headed and all(len(row) == size + 1 and row[-1] for row in body):
+        head[first], size = ["", *head[first]], size + 1  # R gives its row names no title.
+    names = _header(head[first:start], size, file)
+    text = text[sum(map(len, itertools.islice(_lines(text), ends[start]))) :]
+    if request.plain:
+        width = max(size, *(line.count(mark) + 1 for line in text.split("\n")))
+    else:
+        width = max(size, *map(len, body))
+    file.check_size(width * (breaks - ends[start]))
+    titles = titled(names + [""] * (width - size), file)
+    try:
+        frame = pd.read_csv(
+            io.BytesIO(text.encode()),
+            names=titles,
+            index_col=False,
+            dtype=dict.fromkeys(_as_typed(titles, body, file), str),
+            keep_default_na=False,
+            na_values=[""],
+            skip_blank_lines=False,
+            low_memory=False,
+            skipinitialspace=True,
+            decimal=_decimal(body, mark, file),
+            **dialect | _EXACT,
+        )
+    except pd.errors.ParserError as error:
+        line = ends[start] + int([*re.findall(r"(?:line|row) (\d+)", str(error)), 1][0])
+        if "EOF inside string" in str(error):
+            raise file.error("a quote is not closed. Close it", line + 1) from None
+        raise file.error(f"there are more cells than the header's {size}. {_QUOTE}", line) from None
+    starts = np.arange(len(frame))
+    if len(frame) < breaks - ends[start]:  # Some cells have several lines.
+        inner = frame.select_dtypes(exclude="number").map(lambda cell: str(cell).count("\n"))
+        starts[1:] += inner.sum(axis=1).cumsum().to_numpy(np.intp)[:-1]
+    frame.index = pd.Index(np.take(lines, starts + start) if lines else starts + ends[start] + 1)
+    table = Table(frame, file)
+
+    @functools.cache
+    def typed() -> list[str]:
+        return [""] * (ends[start] + 1) + text.split("\n")
+
+    def length(row: int) -> int:
+        rest = map(typed().__getitem__, range(table.frame.index[row], len(typed())))
+        return size if lines else len(next(csv.reader(rest, skipinitialspace=True, **dialect), []))
+
+    _drop_rows(table, head[first], length)
+    if request.as_text or not request.plain:
+        _check_lengths(table, titles, size, length)
+    return _split_cells(table)
+
+
+def _as_typed(titles: list[str], body: list[list[str]], file: File) -> list[str]:
+    """List the columns that may hold labels, such as 3.10, or numbers that need a second look.
+
+    A column with a word in it stays text by itself, and pandas reads it faster with no dtype.
+    """
+    flags = "algorithm", "dataset", "run", "fold", "cluster", "categorical"
+    given = _names.key(" ".join(text for flag in flags for text in listing(file.request[flag])))
+    doubtful = (
+        r"0\d.*|.*[^\d.eE+-].*"
+        if "," not in "".join(body[0])
+        else r"0\d.*|-?\d+\.\d*|.*[^\d,eE+-].*"
+    )
+    return [
+        name
+        for k, (name, *cells) in enumerate(itertools.zip_longest(titles, *body[:20], fillvalue=""))
+        if not any(
+            re.search(r"[a-df-zA-DF-Z]", c)
+            and not is_blank(c)
+            and c.lower() not in ("true", "false")
+            for c in cells
+        )
+        if file.request.as_text
+        or (k == 0 and (not file.request.plain or file.request["labelled"]))
+        or (_names.role(name) and _names.role(name) not in ("run", "fold"))
+        or (given and _names.key(name) in given)
+        or any(re.fullmatch(doubtful, cell) for cell in cells if not is_blank(cell))
+    ]
+
+
+def _decimal(body: list[list[str]], mark: str, file: File) -> str:
+    """Return the decimal mark of the plain numbers. Any other number is read cell by cell."""
+    cells = " ".join(cell for row in body for cell in row[:200])
+    sure = re.search(r"(?<!\S)-?(0,\d+|\d+,(\d\d?|\d{4,}))(?!\S)", cells)
+    if mark == "," or (file.request["decimal"] or ("," if sure else ".")) == ".":
+        return "," * (file.request["decimal"] == "," != mark) or "."
+    file.note("Read ',' as a decimal mark.")
+    file.decimal = ","
+    return ","
+
+
+def _drop_rows(table: Table, header: list[str], length: Callable[[int], int]) -> None:
+    """Drop blank rows, comments and repeated headers. A row with one name titles a block."""
+    frame, file = table.frame, table.file
+    first = table.labels(frame.columns[0]) if frame.dtypes.iloc[0].kind not in "biuf" else None
+    # Only the rows that lack their last cell, or that begin as a header or a comment, are in doubt.
+    suspect = frame.iloc[:, -1].isna().to_numpy().copy()
+    if first is not None:
+        own = first.categories
+        suspect |= np.asarray(own.isin(["", header[0]]) | own.str.startswith("# "))[first.codes]
+    dropped, said, titles = [], [], dict[int, str]()
+    for at, cells in zip(
+        np.flatnonzero(suspect).tolist(), frame[suspect].to_numpy(object), strict=True
+    ):
+        row = [_names.text(cell) for cell in cells]
+        lone = (
+            not (any(row[1:]) or file.request.plain)
+            and len(row) > 1
+            and (len(row) > 2 or length(at) < 2)
+        )
+        if not any(row) or lone or row[0].startswith("# "):
+            dropped.append(at)
+            said += [row[0]] * any(row)
+            titles |= {at: row[0]} if lone and any(row) else {}
+        elif (
+            file.headed
+            and _has_words(row)
+            and list(filter(None, row)) == list(filter(None, header))
+        ):
+            if file.request.as_text:
+                raise table.error("this row repeats the header. Delete it", at)
+            dropped.append(at)
+            said.append("the header again")
+    if said:
+        file.note(f"Skipped the rows that hold no scores: {quoted_list(dict.fromkeys(said))}.")
+    if dropped:
+        kept = np.delete(np.arange(len(frame)), dropped)
+        if titles and min(titles) < kept.max(initial=0) and "block" not in frame:
+            blocks = pd.Series(titles).reindex(range(len(frame))).ffill()
+            table.put(
+                "block", blocks.where(blocks.notna(), file.title.strip() or "first").to_numpy()
+            )
+        table.keep(kept)
+
+
+def _check_lengths(
+    table: Table, titles: list[str], size: int, length: Callable[[int], int]
+) -> None:
+    """Refuse a row with more or fewer cells than the header, since its scores may have moved."""
+    extra = table.frame[titles[size:]].notna().any(axis=1).to_numpy()
+    for at in np.flatnonzero(extra | table.frame[titles[size - 1]].isna().to_numpy()).tolist():
+        if (count := length(at)) < size or extra[at]:
+            raise table.error(
+                f"this row has {counted(count, 'cell')}, but the header has {size}. {_QUOTE}", at
+            )
+
+
+def _split_cells(table: Table) -> Table:
+    """Give each metric a column, in cells such as `{"f1": 0.9}` or "0.39 / 0.41"."""
+    typed = table.frame.select_dtypes(exclude="number").columns.tolist()
+    for name in () if table.file.request.plain else typed:
+        if not re.fullmatch(r"\{.*\d\)?\}|[\d.]*\.\d+ ?/ ?[\d.]+", str(table.frame[name].iloc[0])):
             continue
-        codes, names = pd.factorize(values)
-        columns.append(own := Labels(codes.astype(np.int32), np.asarray(names, dtype=object)))
-        if mark in (every := "\n".join(own.names)):  # A TypeError if pandas made numbers of some.
-            marks -= np.bincount(codes) @ [name.count(mark) for name in own.names]
-        if i == 0 and (head.columns[0].name in set(own.names) - {""} or "\n# " in f"\n{every}"):
-            return None
-        filled |= (i > 0 or len(types) == 1) & (own.names != "")[codes]
-    if len(frame) != rows + 1 or marks != len(frame) * (len(types) - 1) or not filled.all():
-        return None
-    file.notes, file.caption, file.headed = file.notes + trial.notes, trial.caption, trial.headed
-    if point == ",":
-        file.notes += ["Read ',' as a decimal mark."] * (np.float64 in types)
-        file.options = dataclasses.replace(file.options, decimal=point)
-    return Sheet(file, head.header, columns, np.arange(len(frame)) + skipped + 1)
+        pair = re.search(r"([\w@-]+) ?/ ?([\w@-]+)", f"{name} {table.file.title}")
+        cells = table.labels(name)
+        if pair and all(map(_names.is_metric, pair.groups())):
+            parts = [
+                dict(zip(pair.groups(), c.split("/", 1), strict=False)) for c in cells.categories
+            ]
+        else:
+            parts = [
+                dict(re.findall(r"""['"]([^'"]+)['"]: (?:np\.\w+\()?([-\d.e]+)""", c))
+                for c in cells.categories
+            ]
+        if any(map(_names.is_metric, parts[0])):
+            owner = name.replace(pair[0], "").strip(" ()") if pair else name
+            for metric, column in pd.DataFrame(parts).iloc[cells.codes].items():
+                table.put(f"{owner} {metric}".strip(), column.to_numpy(object))
+            del table.frame[name]
+    return table

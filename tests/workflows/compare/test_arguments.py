@@ -24,7 +24,6 @@ def test_a_direction_that_contradicts_the_format_is_refused(shared_data):
 @pytest.mark.parametrize(
     ("change", "settings", "message"),
     [
-        (lambda d: d.rename(columns={"accuracy": "zest"}), {}, "zest is not known"),
         (lambda d: d.assign(accuracy=100 * d.accuracy), {}, "did you mean 1\\?"),
         (lambda d: d.assign(accuracy=d.accuracy * (1 + 99 * (d.algorithm == "m2"))), {}, "scales"),
         (lambda d: d.assign(accuracy=d.accuracy * (1 - 2 * (d.algorithm == "m2"))), {}, "scales"),

@@ -94,7 +94,20 @@ def test_reference_scores_as_a_spreadsheet_saves_them(encoding, flags, tmp_path,
     scores, ends = tmp_path / "scores.csv", tmp_path / "ends.csv"
     scores.write_text("game;a;b\n" + "".join(f"{g};3,5;1,5\n" for g in games), encoding)
     ends.write_text("game;random;human\n" + "".join(f"{g};0,5;8,5\n" for g in games), encoding)
-    assert main(["compare", str(scores), "--rope=0", f"--normalize={ends}", "--json", *flags]) == 0
+    assert (
+        main(
+            [
+                "compare",
+                str(scores),
+                "--rope=0",
+                f"--normalize={ends}",
+                "--json",
+                "--higher-is-better",
+                *flags,
+            ]
+        )
+        == 0
+    )
     assert json.loads(capsys.readouterr().out)["pairs"][0]["mean_difference"] == 0.25
 
 

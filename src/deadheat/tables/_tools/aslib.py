@@ -1,34 +1,51 @@
 """The `algorithm_runs` of an ASlib scenario."""
 
+import re
+from pathlib import Path
 from typing import Any
 
-from .._column import assign
-from .._errors import option, quoted, quoted_list
-from .._file import File
-from .._part import Part, choose, find_keys, key_labels, scores_in, settle_failures
-from .._summaries import drop_excluded
-from .._table import Sheet
+import numpy as np
 
-TITLE, WHAT = "ASlib", "ASlib's runs, with the columns 'algorithm', 'repetition' and 'runstatus'"
+from .._cells import kind
+from .._melt import settle_failures
+from .._metrics import metric_of
+from .._table import File, Table
+from ._long import column, has_columns, scored
+
+TITLE = "ASlib"
 
 
 def recognises(data: Any, file: File) -> bool:
     """Know it by its columns."""
-    return isinstance(data, Sheet) and data.has("algorithm", "repetition", "runstatus")
+    return has_columns(data, "algorithm", "repetition", "runstatus")
 
 
-def read(table: Sheet, file: File) -> Part:
+def _described(file: File) -> dict[str, tuple[bool, bool]]:
+    """Return whether each measure is maximised and is a run time, from description.txt."""
+    if not (
+        file.stored
+        and (path := Path(file.name).expanduser().with_name("description.txt")).is_file()
+    ):
+        return {}
+    text, lists = path.read_text("utf-8-sig", "replace"), []
+    for key in "performance_measures", "maximize", "performance_type":
+        value = re.search(rf"(?m)^{key}:(.*(?:\n\s*- .*)*)", text)
+        lists.append(re.findall(r"\w[^,\n\]'\"]*(?<! )", value[1]) if value else [])
+    each = zip(*lists, strict=False)
+    return {name: (up.lower() in ("true", "yes"), own == "runtime") for name, up, own in each}
+
+
+def read(table: Table, file: File) -> Table:
     """Read the first measure. A run that is not "ok" keeps only a cost as high as any success."""
-    find_keys(table, **{} if table.has("instance_id") else {"dataset": table.columns[0].title})
-    assign(table.named("runstatus", "metric"), "status")
-    drop_excluded(table)
-    measures = [c.title for c in table.having("") if c.kind != "text"]
-    if not measures:
-        raise table.error("no column holds a measure. Add one")
-    metric = choose(file, measures, file.options.metric or measures[0])
-    if len(measures) > 1 and file.options.metric is None:
-        others = quoted_list(measures[1:])
-        table.note(f"Read {quoted(metric)}. With {option('metric')}, there are also {others}.")
-    scores, status = scores_in(table, table.named([metric], "metric")), table.column("runstatus")
-    settle_failures(table, scores, status, status.where(lambda name: name.lower() != "ok"), metric)
-    return Part(table, TITLE, key_labels(table), scores, metric)
+    dataset = table.find("instance_id") or table.names[0]
+    labels = dataset, table.find("repetition"), table.find("algorithm")
+    measures = [n for n in table.names if n not in labels and kind(table, n) in ("real", "whole")]
+    scores, known = column(table, metric := file.metric(measures, *measures[:1])), metric_of(metric)
+    greater, timed = _described(file).get(
+        metric, (None, known is not None and known.kind == "time")
+    )
+    failed = np.array([status.lower() != "ok" for status in table.labels("runstatus")])
+    settle_failures(table, scores, "runstatus", failed, timed)
+    return scored(
+        table, scores, metric, greater, algorithm="algorithm", dataset=dataset, run="repetition"
+    )

@@ -1,138 +1,187 @@
-"""The summaries and the samples of lm-evaluation-harness."""
+"""The summaries, the printed tables and the samples of lm-evaluation-harness."""
 
+import itertools
+import math
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import PurePath
 from typing import Any
 
-from .._errors import option, quoted, quoted_list
-from .._file import File
-from .._frames import documents, from_records
-from .._labels import constant
-from .._part import KEYS, Part, choose, find_keys, key_labels, scores_in
-from .._summaries import drop_excluded
-from ._timings import as_written
+from .._cells import is_missing
+from .._errors import quoted, quoted_list
+from .._nested import parsed
+from .._table import FILE, File, Table, groups
+from ._long import Record, from_records, scored
 
-TITLE, WHAT = "lm-evaluation-harness", "a summary or samples from lm-evaluation-harness"
-_USUAL = ("acc", "exact_match", "acc_norm")
+TITLE = "lm-evaluation-harness"
+_USUAL = "acc", "exact_match", "acc_norm", "bits_per_byte"
 _SAMPLES = re.compile(r"samples_(.+)_\d{4}-\d\d-\d\dT[\d.-]+\.jsonl(\.gz)?")
+_TABLE = re.compile(
+    r"(?m)^\| *Tasks? *\| *Version *\|(?:.*\|)? *Metric *\|.*\n\|[-:| ]+\n(?:\|.*\n?)+"
+)
+_MODEL = re.compile(r"""\bpretrained['"]?(?:=|: )['"]?([^,'")]+)""")
+
+
+def _are_samples(text: str) -> bool:
+    first = text[: text.find("\n")] if re.match(r'\s*\{"', text) else ""
+    return '"doc_id":' in first and '"filtered_resps":' in first
 
 
 def recognises(data: Any, file: File) -> bool:
-    """Know a summary by its fields, and samples by those of their first line."""
+    """Know a summary by its fields, a table by its header, and samples by their first line."""
     if isinstance(data, str):
-        first = data[: data.find("\n")] if re.match(r'\s*\{"', data) else ""
-        return '"doc_id":' in first and '"filtered_resps":' in first
+        printed = "|" in data and file.request["table"] is None and _TABLE.search(data)
+        return bool(printed) or _are_samples(data)
     summary = isinstance(data, Mapping) and isinstance(data.get("results"), Mapping)
     return summary and not {"versions", "n-shot", "group_subtasks"}.isdisjoint(data)
 
 
-def read(data: Any, file: File) -> Part:
+def read(data: Any, file: File) -> Table:
     """Read a score for each task, or for each question."""
-    with as_written(file, WHAT):
-        model, records, ways = (
-            _samples(data, file) if isinstance(data, str) else summary(data, file)
-        )
-    return to_part([record | {"the model": model} for record in records], ways, file)
-
-
-def to_part(records: list[dict[str, Any]], ways: dict[str, Any], file: File) -> Part:
-    """Read records of "the model", a "name", a "metric" and a "value"."""
-    if not records:
-        raise file.error("no task has a score. Check the step that wrote it")
+    if isinstance(data, str):
+        records = _samples(data, file) if _are_samples(data) else _printed(data, file)
+    else:
+        settings = data.get("config", {}).get("model_args") or {}
+        if isinstance(settings, str):
+            settings = dict(re.findall("([^=,]+)=([^,]*)", settings))
+        names = (settings.get(key) for key in ("peft", "delta", "pretrained", "model"))
+        records = _summary(data, str(next(filter(None, names), file.label)), file)
     table = from_records(records, file)
-    find_keys(table, **dict.fromkeys(KEYS, "") | {"dataset": "name"})
-    drop_excluded(table)
-    labels = {"algorithm": table.column("the model")} | key_labels(table)
-    metrics = dict(zip(labels["dataset"].cells(), table.column("metric").cells(), strict=True))
-    greater = {task: up for task in metrics if isinstance(up := ways.get(task), bool)}
-    scores = scores_in(table, table.named("value", "metric"))
-    return Part(table, TITLE, labels, scores, metrics, greater, typed=False)
+    cells = (table.frame[name] for name in ("score", "metric", "greater_is_better"))
+    return scored(table, *cells, algorithm="the model", dataset="name")
 
 
-def _pick(names: Iterable[str], wanted: str | None) -> str | None:
+def _pick(names: Iterable[str], file: File) -> str | None:
     """Choose among names such as "acc,none": the wanted one, or else the most usual."""
-    own = sorted(
-        names,
-        key=lambda n: (
-            *(n.partition(",")[0] != usual for usual in _USUAL),
-            not n.endswith(",strict-match"),
-        ),
+
+    def unusual(name: str) -> list[bool]:
+        return [*(name.partition(",")[0] != own for own in _USUAL), "strict-match" not in name]
+
+    ordered = sorted(names, key=unusual)
+    return next(
+        (n for n in ordered if file.request["metric"] in (None, n, n.partition(",")[0])), None
     )
-    return next((n for n in own if wanted in (None, n, n.partition(",")[0])), None)
 
 
 def _say(file: File, chosen: set[str], offered: set[str]) -> None:
-    if not chosen and offered:
-        choose(file, {name.removesuffix(",none") for name in offered}, file.options.metric)
-    if file.options.metric is None and offered - chosen:
-        read, others = (
-            quoted_list(sorted(n.removesuffix(",none") for n in own))
-            for own in (chosen, offered - chosen)
-        )
-        file.notes.append(f"Read {read}. With {option('metric')}, there are also {others}.")
+    """Name the other metrics, or ask for one if the wanted one is nowhere."""
+    every, read = (sorted(name.removesuffix(",none") for name in own) for own in (offered, chosen))
+    if not chosen:
+        file.metric(every)
+    elif others := quoted_list(name for name in every if name not in read):
+        file.note(f"Read {quoted_list(read)}, and not {others}.")
 
 
-def summary(data: Any, file: File) -> tuple[str, list[dict[str, Any]], dict[str, Any]]:
-    """Return the model, a record for each task, and the tasks' directions."""
+def _summary(data: Any, model: str, file: File) -> list[Record]:
     groups = {name for name, own in data.get("group_subtasks", {}).items() if own and own != [name]}
     groups = (groups | set(data.get("groups", ()))) & data["results"].keys()
-    records, offered, chosen, lacking, ways = [], set(), set(), [], {}
-    for task, figures in data["results"].items():
+    records, offered, chosen, lacking = [], set[str](), set[str](), set[str]()
+    for task, figures in ((t, own) for t, own in data["results"].items() if t not in groups):
         names = [n for n, v in figures.items() if isinstance(v, int | float) and "stderr" not in n]
         names = [name for name in names if "," in name] or [n for n in names if n != "sample_len"]
-        if task not in groups:
-            offered.update(names)
-            if (name := _pick(names, file.options.metric)) is None:
-                lacking.append(task)
-                continue
-            metric = name.partition(",")[0]
-            chosen.add(name)
-            records.append({"name": task, "metric": metric, "value": figures[name]})
-            ways[task] = (data.get("higher_is_better", {}).get(task) or {}).get(metric)
+        offered.update(names)
+        if (name := _pick(names, file)) is None:
+            lacking.add(task)
+            continue
+        chosen.add(name)
+        metric, ways = name.partition(",")[0], data.get("higher_is_better", {}).get(task) or {}
+        about = {"the model": model, "name": task, "metric": metric, "score": figures[name]}
+        records.append(about | {"greater_is_better": ways.get(metric)})
     _say(file, chosen, offered)
     for skipped, why in (
         (groups, "groups, which sum up their tasks"),
         (lacking, "tasks without the metric"),
     ):
-        file.notes += [f"Skipped the {why}: {quoted_list(sorted(skipped))}."] * bool(skipped)
-    settings = data.get("config", {}).get("model_args") or {}
-    settings = (
-        dict(re.findall("([^=,]+)=([^,]*)", settings)) if isinstance(settings, str) else settings
-    )
-    found = (settings.get(key) for key in ("peft", "delta", "pretrained", "model"))
-    return str(next(filter(None, found), None) or file.label), records, ways
+        if skipped:
+            file.note(f"Skipped the {why}: {quoted_list(sorted(skipped))}.")
+    return records
 
 
-def _samples(text: str, file: File) -> tuple[str, list[dict[str, Any]], dict[str, Any]]:
-    path = PurePath(file.name)
-    named = _SAMPLES.fullmatch(path.name)
-    task, by_name = named[1] if named else "", dict[str, list[dict[str, Any]]]()
-    asked = [str(own) for own in file.options.given.values() if own]
-    for sample in documents(text, file, []):
-        after = list(sample)[list(sample).index("filtered_resps") + 1 :]
-        own = {"name": f"{task} / {sample['doc_id']}".removeprefix(" / "), "task": task}
-        if asked and isinstance(sample.get("doc"), dict):  # Such as a subject to cluster by.
-            own = {k: v for k, v in sample["doc"].items() if isinstance(v, str | int)} | own
-        for metric in sample.get("metrics", after):
-            if isinstance(value := sample.get(metric), int | float | None):
-                record = own | {"metric": metric, "value": None if value is None else float(value)}
-                by_name.setdefault(f"{metric},{sample.get('filter', 'none')}", []).append(record)
-    name = _pick(by_name, file.options.metric)
-    _say(file, {name} if name else set(), set(by_name))
-    model = path.parent.name.replace("__", "/") if named else ""
-    return model or file.label, by_name.get(name or "", []), {}
-
-
-def reconcile(parts: list[Part]) -> None:
-    """Name the models by their files if two of one name were run on the same task."""
-    sole = [part for part in parts if len(part.labels["algorithm"].names) == 1]
-    pairs = [
-        (p.labels["algorithm"].at(0), name) for p in sole for name in p.labels["dataset"].names
-    ]
-    if len(set(pairs)) < len(pairs) and not any(parts[0].table.file.options.given.values()):
-        for part in sole:
-            part.table.note(
-                f"Several files are of {quoted(pairs[0][0])}, so each is named by its file."
+def _as_summary(table: str, file: File, line: int) -> Record:
+    """Gather each task's figures. A group is what stands above a task that is indented further."""
+    header, _, *rows = (row.split("|")[1:] for row in table.rstrip("\n").split("\n"))
+    path, paths, figures = dict[int, str](), list[tuple[str, ...]](), []
+    for number, row in enumerate(rows, line + 2):
+        if label := row[0].strip():
+            depth = row[0].index("-") + 1 if label.startswith("- ") else 0
+            path = {d: name for d, name in path.items() if d < depth} | {
+                depth: label.removeprefix("- ")
+            }
+            paths.append(tuple(path.values()))
+        cells = dict(zip(map(str.strip, header), map(str.strip, row), strict=False))
+        if cells.get("Metric") and not is_missing(value := cells.get("Value", "?!")):
+            if not re.fullmatch(r"-?\d[\d.]*(e[-+]?\d+)?", value):
+                raise file.error(f"{quoted(value)} is not a value. Correct the row", number)
+            arrow = {"↑": True, "↓": False}.get(re.sub("[^↑↓]", "", "".join(row)))
+            figures.append(
+                (paths[-1], cells["Metric"], cells.get("Filter") or "none", float(value), arrow)
             )
-            part.labels["algorithm"] = constant(part.table.file.label, len(part.scores))
+    ends = [own[-1] for own in paths]  # Tasks of different groups may share an alias.
+    names = {own: " / ".join(own) if ends.count(own[-1]) > 1 else own[-1] for own in paths}
+    results, ways = Record(), Record()
+    for own, metric, kind, score, arrow in figures:
+        if results.setdefault(names[own], {}).setdefault(f"{metric},{kind}", score) != score:
+            raise file.error(f"the task {quoted(names[own])} is twice in the table. Keep one", line)
+        ways.setdefault(names[own], {})[metric] = arrow
+    above = [names[a] for a, b in itertools.pairwise(paths) if len(a) < len(b)]
+    return {"results": results, "higher_is_better": ways, "groups": above}
+
+
+def _printed(text: str, file: File) -> list[Record]:
+    """Read each table of tasks. Of several, each is named by its model, or by the line above it."""
+    found, end = [], 0
+    for table in _TABLE.finditer(text):
+        above, end = text[end : table.start()].strip(), table.end()
+        model = (_MODEL.findall(above) or [file.label])[-1]
+        title = above.rpartition("\n#")[2].partition("\n")[0].strip("#*: ")
+        own = _as_summary(table[0], file, text.count("\n", 0, table.start()) + 1)
+        found.append(((model, title), _summary(own, "", file)))
+    for k in 0, 1:
+        records = [record | {"the model": names[k]} for names, own in found for record in own]
+        pairs = {(record["the model"], record["name"]) for record in records if record["the model"]}
+        if len(pairs) == len(records):
+            return records
+    raise file.error(
+        "its tables repeat a task. Put a heading with each model's name above its table"
+    )
+
+
+def _figure(metric: str, value: Any) -> Any:
+    """Turn a document's log-likelihood, with its words or bytes, into the metric's own scale."""
+    if metric in ("word_perplexity", "byte_perplexity", "bits_per_byte") and isinstance(
+        value, list
+    ):
+        loss = -value[0] / value[1]
+        return loss / math.log(2) if metric == "bits_per_byte" else math.exp(loss)
+    return math.exp(-value) if metric == "perplexity" and value is not None else value
+
+
+def _samples(text: str, file: File) -> list[Record]:
+    path, samples = PurePath(file.name), parsed(text, file)
+    named, by_name = _SAMPLES.fullmatch(path.name), dict[str, list[Record]]()
+    task, model = (named[1], path.parent.name.replace("__", "/")) if named else ("", "")
+    for sample in samples if isinstance(samples, list) else [samples]:
+        own = {"name": f"{task} / {sample['doc_id']}".removeprefix(" / "), "task": task}
+        if file.request["cluster"] and isinstance(sample.get("doc"), dict):
+            own = {k: v for k, v in sample["doc"].items() if isinstance(v, str | int)} | own
+        own |= {"the model": model or file.label}
+        for metric in sample.get(
+            "metrics", list(sample)[list(sample).index("filtered_resps") + 1 :]
+        ):
+            if isinstance(value := _figure(metric, sample.get(metric)), int | float | None):
+                figure = {"metric": metric, "score": None if value is None else float(value)}
+                records = by_name.setdefault(f"{metric},{sample.get('filter', 'none')}", [])
+                records.append(own | figure | {"greater_is_better": None})
+    name = _pick(by_name, file)
+    _say(file, {name} if name else set(), set(by_name))
+    return by_name[name or ""]
+
+
+def finish(table: Table) -> None:
+    """Name the models by their files if two of one name were run on the same task."""
+    cells = [table.labels("the model"), table.labels("name")]
+    if groups([*cells, table.labels(FILE)], len(table)).max() > groups(cells, len(table)).max():
+        table.roles["algorithm"] = [FILE]
+        table.file.note(
+            "Several files are of the same model and task, so each is named by its file."
+        )

@@ -1,162 +1,150 @@
 """MLflow's runs, from `search_runs` or from "Download CSV" in its web pages."""
 
+import re
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..._base.words import counted
-from .. import _composite, _keys, _names, _scores
-from .._column import Column, offer, titles
-from .._errors import option
-from .._file import File
-from .._labels import Cells, codes, distinct, joined, labelled, numbered
-from .._part import NOUNS, Part, find_keys, key_labels, role_columns, scores_in
-from .._summaries import drop_rows
-from .._table import Sheet
+from .. import _names
+from .._cells import kind, numbers
+from .._layout import is_spare
+from .._table import KEYS, File, Table, groups
+from ._long import has_columns, scored
 
-TITLE, WHAT = "MLflow", "a table of MLflow's runs"
-_OWN = ("starttime", "duration", "runid", "sourcetype", "sourcename", "user", "status")
-_NAMES = ("tags.mlflow.runName", "Run Name", "Name")
-_UNFINISHED = ("failed", "killed", "running", "scheduled")
-
-
-def _logged(table: Sheet) -> list[Column]:
-    return [c for c in table.columns if c.name.lower().startswith("metrics.")]
+TITLE = "MLflow"
+_OWN = r"(?i)start.time|end.time|duration|run.id|experiment.id|source.\w+|user|status|artifact.uri"
+_OWN += r"|tags\.mlflow\..*|(run )?name|parent run id"
+_NAMES = "tags.mlflow.runName", "Run Name", "Name"
+_FOLD = re.compile(r"(?i)(?:^|(?<=[_.]))(?:fold|split)_?(\d+)(?:_|$)")
 
 
 def recognises(data: Any, file: File) -> bool:
     """Know it by its runs' ids, beside metrics or the web page's own columns."""
-    if not isinstance(data, Sheet):
+    if not has_columns(data, "run_id"):
         return False
-    page = data.has("Source Type", "Status")
-    return bool(file.options.layout or (data.has("run_id") and (page or _logged(data))))
+    return data.has("Source Type", "Status") or any(n.startswith("metrics.") for n in data.names)
 
 
-def _usual(table: Sheet, role: str) -> str:
+def _usual(table: Table, settings: list[str], role: str) -> str:
     """Name the column for a role. Autologged parameters such as `solver` are one estimator's."""
-    found = [c for c in role_columns(table, role) if c.key not in (*_OWN, "runname")]
-    found = [c for c in found if any(c.names) and c not in _logged(table)]
-    if role == "algorithm" and len(set(table.column("tags.estimator_name").names) - {""}) > 1:
-        found.sort(key=lambda c: c.labels.blank().sum())
-    return found[0].name if found else ""
+    found = [n for n in settings if _names.role(n) == role and any(table.labels(n).categories)]
+    return min(found, key=lambda name: (table.labels(name) == "").sum(), default="")
 
 
-def _by_order(table: Sheet) -> Cells:
-    """Find each run's parent, or -1, in a download that lists parents beside their children."""
-    owners = table.column(_usual(table, "algorithm"))
-    repeats = joined(*(table.column(_usual(table, role)) for role in ("run", "fold", "seed")))
-    child = owners.blank()
-    if child.all() or not child.any() or (child == repeats.blank()).any():
+def _parents(table: Table, owner: str, repeat: str) -> Any:
+    """Return each run's parent, or -1. A download names none, but lists it beside its children."""
+    if name := table.find("tags.mlflow.parentRunId", "Parent Run ID"):
+        return pd.Index(list(table.labels("run_id"))).get_indexer(
+            pd.Index(list(table.labels(name)))
+        )
+    child = np.asarray(table.labels(owner) == "")
+    if child.all() or not child.any() or (child == (table.labels(repeat) == "")).any():
         return np.full(len(table), -1)
-    # The newest run comes first, so a parent is below its children, unless the order was reversed.
     places = pd.Series(np.arange(len(table))).mask(child)
     parents = (places.bfill() if child[0] else places.ffill()).fillna(-1).to_numpy(np.intp)
-    if child[0] == child[-1] or distinct(labelled(parents), repeats) < len(table):
-        raise table.error(
+    if child[0] == child[-1] or len({*zip(parents, table.labels(repeat), strict=True)}) < len(
+        table
+    ):
+        raise table.file.error(
             "the runs are nested, and this table does not name their parents. Save the table that "
             "mlflow.search_runs gives"
         )
-    table.note("The table names no parents, so each child run is taken for its neighbour's.")
+    table.file.note("The table names no parents, so each child run is taken for its neighbour's.")
     return np.where(child, parents, -1)
 
 
-def _flatten(table: Sheet, column: Column) -> None:
-    """Read either the children, with their parents' labels, or else the parents."""
-    name = next(filter(table.has, ("tags.mlflow.parentRunId", "Parent Run ID")), "")
-    ids = pd.Index(table.column("run_id").cells())
-    if not ids.is_unique:
-        return
-    parents = ids.get_indexer(pd.Index(table.column(name).cells())) if name else _by_order(table)
+def _flatten(table: Table, settings: list[str], name: str, scored: Any) -> None:
+    """Read the children with their parents' labels, or the parents if the children have none."""
+    usual = {key: _usual(table, settings, key) for key in KEYS}
+    parents = _parents(table, usual["algorithm"], usual["fold"] or usual["run"])
     child, parent = parents >= 0, np.isin(np.arange(len(table)), parents)
-    scored = ~np.isnan(column.peek)
     if not (child & scored).any():
         return
-    names = table.column(next(filter(table.has, _NAMES), ""))
-    repeats = {found and found[0] for found in map(_names.repeat, names[child & ~parent].names)}
-    if len(repeats) == 1 and (key := repeats.pop()) and not _usual(table, key):
-        table.add(key, names.map(lambda title: (_names.repeat(title) or ("", ""))[1]))
-        own = np.where(child & ~parent, "", names.cells())
-        table.named(next(filter(table.has, _NAMES)), "algorithm")[0].put(labelled(own))
-    usual = [
-        table.column(_usual(table, role))
-        for role in ("algorithm", "dataset", "run", "fold", "seed")
-    ]
-    if (parent & scored).any() and not any(any(own[child].names) for own in usual):
-        table.note(f"Skipped {counted(int(child.sum()), 'child run')}, and read their parents.")
-        table.keep(~child)
-        return
-    for c in (c for c in table.columns if c != column and c not in _logged(table)):
-        cells = c.labels.cells()
+    repeats = [_names.REPEAT.fullmatch(own) for own in table.labels(name)]
+    if all(repeats[k] for k in np.flatnonzero(child & ~parent)):
+        key = "fold" if "fold" in table.labels(name)[child][0].lower() else "run"
+        table.put(name, np.where(child & ~parent, "", table.labels(name)))
+        if not usual[key]:
+            table.put(key, [own[2] if own else "" for own in repeats])
+            settings.append(key)
+            usual[key] = key
+    if (parent & scored).any() and not any(
+        (table.labels(n)[child] != "").any() for n in usual.values()
+    ):
+        table.file.note(
+            f"Skipped {counted(int(child.sum()), 'child run')}, and read their parents."
+        )
+        return table.keep(~child)
+    for column in filter(None, (*settings, name)):
+        cells = np.asarray(table.labels(column))
         for _ in range(8):  # The depth of nesting.
             cells = np.where(child & (cells == ""), cells[parents], cells)
-        c.put(labelled(cells))
-    table.note(
+        table.put(column, cells)
+    table.file.note(
         f"Skipped {counted(int(parent.sum()), 'parent run')}, whose children take their labels."
     )
     table.keep(~parent)
 
 
-def read(table: Sheet, file: File) -> Part:
+def read(table: Table, file: File) -> Table:
     """Label the runs by their parameters and tags of usual names, or else by their own names."""
-    logged = _logged(table) or [c for c in table.columns if c.key not in _OWN and c.numeric]
-    logged = [c for c in logged if not (c.aside or file.excludes(c.title))]
-    if not _logged(table):  # The web page does not tell metrics from parameters.
-        logged = [c for c in logged if c.is_metric] or logged
-    column = _scores.metric_column(table, logged, file.options.metric)
-    _flatten(table, column)
-    usual = {key: _usual(table, key) for key in ("algorithm", "dataset", "run", "fold")}
-    variants = (c.name for c in table.columns if _names.names_variants(c.name) and c.kind == "text")
-    variants = (name for name in variants if 1 < len(table.column(name).names) <= len(table) / 2)
-    usual["algorithm"] = (
-        usual["algorithm"] or next(variants, "") or next(filter(table.has, _NAMES), "")
+    rest = [name for name in table.names if not re.fullmatch(_OWN, name)]
+    if not (logged := [name for name in rest if name.startswith("metrics.")]):
+        # The web page does not tell metrics from parameters.
+        logged = [n for n in rest if kind(table, n) in ("real", "whole") and not _names.role(n)]
+        named = [
+            n for n in logged if _names.is_metric(_FOLD.sub("", n)) or n == file.request["metric"]
+        ]
+        logged = named or logged
+    metrics: dict[str, list[str]] = {}
+    for name in logged:
+        metrics.setdefault(_FOLD.sub("", _names.bare(name)).strip("_"), []).append(name)
+    folded = [name for name, own in metrics.items() if len(own) > 1]
+    usual = [
+        n for n in metrics if not _names.aside(n) and not any(n != f and f in n for f in folded)
+    ]
+    wanted = table.find(file.request["metric"] or "")
+    metric = (
+        _names.bare(wanted)
+        if wanted in logged
+        else file.metric(usual + list(metrics), *usual * (len(usual) == 1))
     )
-    find_keys(table, **usual)
-    if not table.having("algorithm"):
-        raise table.error(
-            f"name the algorithms' column with {option('algorithm')}: {titles(table.columns)}"
-        )
-    drop_rows(table)
-    # A parent run has no label of its own, or only its folds' mean.
-    keys = [key for key in NOUNS if table.having(key) and key != "run"]
-    blanks = [np.all([c.labels.blank() for c in table.having(k)], axis=0) for k in keys]
-    if (lacking := np.any(blanks, axis=0)).any():
-        runs = counted(int(lacking.sum()), "run")
-        table.note(f"Skipped {runs} without a value in one of {titles(table.having(*keys))}.")
+    columns = [wanted] if wanted in logged and metric not in folded else metrics[metric]
+    columns = [name for name in columns if _FOLD.search(name)] or columns
+    settings = [n for n in rest if n not in logged and _names.aside(n) != "spreads"]
+    _flatten(
+        table, settings, name := table.find(*_NAMES), ~np.isnan(numbers(table, columns)).all(axis=1)
+    )
+    roles = {key: _usual(table, settings, key) for key in KEYS}
+    roles["algorithm"] = roles["algorithm"] or name
+    needed = [
+        roles[key]
+        for key in ("algorithm", "dataset", "fold")
+        if roles[key] and not file.request[key]
+    ]
+    if (lacking := np.any([table.labels(own) == "" for own in needed], axis=0)).any():
+        file.note(f"Skipped {counted(int(lacking.sum()), 'run')} with no value in one of {needed}.")
         table.keep(~lacking)
-    if not role_columns(table, "seed"):
-        _composite.split_repeats(table)
-    if not table.having("run"):
-        _keys.seeds_as_runs(table)
-    scores = scores_in(table, [column])
-    if (unfinished := table.column("status").where(lambda s: _names.key(s) in _UNFINISHED)).any():
+    if is_spare(table, [roles["run"]], [roles[key] for key in ("algorithm", "dataset", "fold")]):
+        roles["run"] = ""
+    scores = numbers(table, columns)
+    if (unfinished := ~table.labels("status").isin(["FINISHED", "Finished", ""])).any():
         scores[unfinished] = np.nan
-        table.note(f"Read {counted(int(unfinished.sum()), 'unfinished run')} as missing.")
-    labels = key_labels(table)
-    taken = ", ".join(f"{NOUNS[key]}s from {titles(table.having(key))}" for key in labels)
-    table.note(f"Took the {taken}.")
-    part = Part(table, TITLE, labels, scores, _names.bare(column.name))
-    groups = codes(*labels.values())
-    alike = np.bincount(groups, ~np.isnan(scores)).max() > 1
-    if alike and not labels.keys() & {"run", "fold"}:
-        labels["run"], part.paired = numbered(groups), False
-        table.note("Read the runs with the same labels as repetitions that do not pair.")
-        _warn_of_settings(table, groups)
-    return part
-
-
-def _warn_of_settings(table: Sheet, groups: Any) -> None:
-    """Point out that runs with different parameters are no repetitions of one model."""
-    free = [c for c in table.having("") if not c.aside]
-    own = (
-        [c for c in free if c.name.startswith("params.")]
-        if _logged(table)
-        else [c for c in free if c.kind != "text" and not c.is_metric]
-    )
-    own = [c for c in own if pd.Series(c.labels.codes).groupby(groups).nunique().max() > 1]
-    if own:
-        table.note(
-            f"Runs that differ in {titles(own)} were pooled. To keep them apart, use "
-            f"{offer('algorithm', table.having('algorithm') + own)}.",
-            warn=True,
-        )
+        file.note(f"Read {counted(int(unfinished.sum()), 'unfinished run')} as missing.")
+    if len(columns) > 1:
+        table.keep(np.repeat(np.arange(len(table)), len(columns)))
+        table.put("the fold", [_FOLD.findall(own)[0] for own in columns] * len(scores))
+        roles["fold"] = "the fold"
+    scored(table, scores.ravel(), metric, **{key: own for key, own in roles.items() if own})
+    table.factors = [name for name in settings if not name.startswith("tags.")]
+    given = [
+        table.labels(n)
+        for k in KEYS
+        for n in table.named(k, file.request[k]) or table.roles.get(k, [])
+    ]
+    table.paired = bool(roles["run"] or roles["fold"]) or groups(
+        given, len(table)
+    ).max() + 1 == len(table)
+    return table

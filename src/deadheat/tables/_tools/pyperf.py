@@ -3,12 +3,11 @@
 import statistics
 from typing import Any
 
-from .._file import File
-from .._part import Part, choose
-from ._timings import as_written, has_records, reconcile, timings
+from .._table import File, Table
+from ._long import Record, has_records
+from ._timings import timings
 
-__all__ = ["reconcile"]
-TITLE, WHAT = "pyperf", "pyperf's JSON"
+TITLE = "pyperf"
 _UNITS = {"second": "time", "byte": "memory", "integer": "count"}
 
 
@@ -17,19 +16,16 @@ def recognises(data: Any, file: File) -> bool:
     return has_records(data, "benchmarks", "runs") and "version" in data
 
 
-def read(data: Any, file: File) -> Part:
+def read(data: Any, file: File) -> Table:
     """Read one mean a worker process, since the values of one process are not independent."""
-    runs, units = [], set()
-    with as_written(file, WHAT):
-        for each in data["benchmarks"]:
-            about = data.get("metadata", {}) | each.get("metadata", {})
-            units.add(_UNITS[about.get("unit", "second")])
-            workers = [run["values"] for run in each["runs"] if run.get("values")]
-            values = workers[0] if len(workers) == 1 else map(statistics.fmean, workers)
-            runs += [{"benchmark": about["name"], "value": value} for value in values]
-            if len(workers) > 1:
-                file.notes.append("Read the mean of each worker process as one run.")
-    if len(units) > 1:
-        raise file.error("its benchmarks are in different units. Keep those of one unit")
-    metric = choose(file, units, file.options.metric)
-    return timings(runs, file, TITLE, metric, "Run several processes, with pyperf's --processes")
+    found: dict[str, list[Record]] = {}
+    for each in data["benchmarks"]:
+        about = data.get("metadata", {}) | each.get("metadata", {})
+        workers = [run["values"] for run in each["runs"] if run.get("values")]
+        values = workers[0] if len(workers) == 1 else map(statistics.fmean, workers)
+        runs = found.setdefault(_UNITS[about.get("unit", "second")], [])
+        runs += [{"benchmark": about["name"], "score": value} for value in values or [None]]
+        if len(workers) > 1:
+            file.note("Read the mean of each worker process as one run.")
+    metric, more = file.metric(found), "Run several processes, with pyperf's --processes"
+    return timings(found[metric], file, metric, None if metric == "count" else False, more)

@@ -3,12 +3,11 @@
 import re
 from typing import Any
 
-from .._file import File
-from .._part import Part, choose
-from . import _timings
-from ._timings import as_written, has_records, timings
+from .._table import File, Table
+from ._long import has_records
+from ._timings import timings
 
-TITLE, WHAT = "pytest-benchmark", "pytest-benchmark's JSON"
+TITLE = "pytest-benchmark"
 _MORE = "Save every round with --benchmark-save-data or --benchmark-json"
 
 
@@ -17,29 +16,28 @@ def recognises(data: Any, file: File) -> bool:
     return has_records(data, "benchmarks", "name", "stats")
 
 
-def read(data: Any, file: File) -> Part:
+def read(data: Any, file: File) -> Table:
     """Read each round's seconds a call; without saved rounds, or if asked, one statistic."""
-    wanted = choose(file, ["time", "mean", "median", "min", "max"], file.options.metric or "time")
-    runs = []
-    with as_written(file, WHAT):
-        every = data["benchmarks"]
-        short = len({each["name"] for each in every}) == len(every)
-        saved = wanted == "time" and all(each["stats"].get("data") for each in every)
-        figure = "median" if wanted == "time" else wanted
-        for each in every:
-            own = {name: str(value) for name, value in (each.get("params") or {}).items()}
-            own |= {"group": each.get("group"), "function": each["name"].partition("[")[0]}
-            own["benchmark"] = each["name" if short else "fullname"]
-            values = each["stats"]["data"] if saved else [each["stats"][figure]]
-            runs += [own | {"value": value} for value in values]
+    wanted, every = (
+        file.metric(["time", "mean", "median", "min", "max"], "time"),
+        data["benchmarks"],
+    )
+    short = len({each["name"] for each in every}) == len(every)
+    saved = wanted == "time" and all(each["stats"].get("data") for each in every)
+    figure, runs = "median" if wanted == "time" else wanted, []
+    for each in every:
+        own = {name: str(value) for name, value in (each.get("params") or {}).items()}
+        own |= {"group": each.get("group"), "function": each["name"].partition("[")[0]}
+        own["benchmark"] = each["name" if short else "fullname"]
+        values = each["stats"]["data"] if saved else [each["stats"][figure]]
+        runs += [own | {"score": value} for value in values]
     if not saved:
-        file.notes.append(f"Read the {figure} of each benchmark's rounds.")
-    return timings(runs, file, TITLE, "time", _MORE)
+        file.note(f"Read the {figure} of each benchmark's rounds.")
+    return timings(runs, file, "time", False, _MORE)
 
 
-def reconcile(parts: list[Part]) -> None:
+def finish(table: Table) -> None:
     """Drop the counter that --benchmark-save puts before a name, if the names differ without it."""
-    _timings.reconcile(parts)
-    names = [re.sub(r"^\d{4}_", "", part.table.file.label) for part in parts]
-    for part, name in zip(parts, names, strict=True) if len(set(names)) == len(names) else ():
-        part.table.file.label = name
+    names = [re.sub(r"^\d{4}_", "", file.label) for file in table.files]
+    for file, name in zip(table.files, names, strict=True) if len({*names}) == len(names) else ():
+        file.label = name

@@ -6,58 +6,36 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..._inputs.precision import rounding_of
 from .._errors import quoted_list
-from .._file import File
-from .._frames import from_frame, is_list
-from .._labels import Floats
-from .._part import Part, find_keys, key_labels, scores_in
+from .._nested import from_frame, is_list
+from .._table import File, Table
+from ._long import scored
 
-TITLE, WHAT = "rliable", "a dict of arrays, each with a row a run and a column a task"
-
-
-def _arrays(data: Any) -> dict[str, Floats]:
-    if not isinstance(data, Mapping) or not all(
-        is_list(v) and len(v) and is_list(next(iter(v))) for v in data.values()
-    ):
-        return {}
-    try:
-        return {str(name): np.asarray(own, dtype=np.float64) for name, own in data.items()}
-    except (ValueError, TypeError, OverflowError):
-        return {}
+TITLE = "rliable"
 
 
 def recognises(data: Any, file: File) -> bool:
     """Know it by its arrays of several dimensions."""
-    return bool(_arrays(data))
+    if not isinstance(data, Mapping) or not data:
+        return False
+    firsts = [next(iter(own), None) if is_list(own) else None for own in data.values()]
+    return all(is_list(row) and not any(isinstance(cell, str) for cell in row) for row in firsts)  # type: ignore[union-attr]
 
 
-def read(data: Any, file: File) -> Part:
+def read(data: Any, file: File) -> Table:
     """Read the columns as data sets, and the rows as runs that do not pair."""
-    arrays = _arrays(data)
-    if any(a.ndim != 2 for a in arrays.values()) or len({a.shape[1] for a in arrays.values()}) > 1:
-        shapes = quoted_list(f"{name}: {array.shape}" for name, array in arrays.items())
-        cause = f"the arrays must be runs by the same tasks, but have the shapes {shapes}"
+    shapes = {str(name): (len(own), *{np.shape(row) for row in own}) for name, own in data.items()}
+    if {shape[1:] for shape in shapes.values()} != {((len(next(iter(data.values()))[0]),),)}:
+        shown = quoted_list(f"{name}: {own[0]} by {own[1]}" for name, own in shapes.items())
+        cause = f"the arrays must be runs by the same tasks, but are {shown}"
         raise file.error(f"{cause}. Of learning curves, keep one step, as with [:, :, -1]")
-    file.check_size(sum(array.size for array in arrays.values()))
-    frames = [pd.DataFrame(array) for array in arrays.values()]
-    with np.errstate(invalid="ignore"):  # An infinite score gets its message below.
-        along, down = (sum(frame.std(axis=axis).mean() for frame in frames) for axis in (1, 0))
-    file.notes.append("Read each array's rows as runs and its columns as data sets.")
-    if down > 1.5 * along:
-        file.warnings.append(
-            "The runs differ more than the data sets do. If each row is a data set, transpose the "
-            "arrays."
-        )
     frames = []
-    for (name, array), own in zip(arrays.items(), data.values(), strict=True):
+    for name, array in ((str(name), np.asarray(own)) for name, own in data.items()):
         runs, tasks = np.indices(array.shape).reshape(2, -1) + 1
         frames.append(
             pd.DataFrame({"algorithm": name, "dataset": tasks, "run": runs, "score": array.ravel()})
         )
-        if isinstance(own, np.ndarray) and own.itemsize <= 4:
-            file.rounding[name] = rounding_of(own.dtype)
-    table = from_frame(pd.concat(frames, ignore_index=True), file, "item")
-    find_keys(table)
-    scores = scores_in(table, table.named("score", "metric"))
-    return Part(table, TITLE, key_labels(table), scores, file.options.metric or "", paired=False)
+    file.note("Read each array's rows as runs and its columns as data sets.")
+    table = from_frame(pd.concat(frames, ignore_index=True), file)
+    table.paired, roles = False, {key: key for key in ("algorithm", "dataset", "run")}
+    return scored(table, table.frame["score"], file.request["metric"] or "", **roles)

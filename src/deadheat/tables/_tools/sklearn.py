@@ -7,21 +7,18 @@ from typing import Any
 import numpy as np
 
 from .. import _names
-from .._column import assign
+from .._cells import numbers
 from .._errors import option
-from .._file import File
-from .._labels import Labels, codes, joined, labelled, numbered
-from .._part import Part, across, choose, find_keys, key_labels, qualify, scores_in
-from .._table import Sheet
+from .._table import File, Table, groups, numbered
+from ._long import column, qualify, scored
 
 TITLE = "scikit-learn cv_results_"
-WHAT = "all of cv_results_, with columns such as 'split0_test_score'"
 _SPLIT = re.compile(r"(?i)split[ _]?(\d+)[ _]test[ _](.+)")
 
 
 def recognises(data: Any, file: File) -> bool:
     """Know it by its splits."""
-    return isinstance(data, Sheet) and any(map(_SPLIT.fullmatch, data.header))
+    return isinstance(data, Table) and any(map(_SPLIT.fullmatch, data.names))
 
 
 def _settings(text: str) -> str:
@@ -42,46 +39,42 @@ def _settings(text: str) -> str:
     return ", ".join(f"{name}={value}" for name, value in pairs)
 
 
-def _candidates(table: Sheet) -> Labels:
+def _candidates(table: Table) -> list[str]:
     """Name each candidate by its parameters."""
-    for column in (c for c in table.columns if c.name.lower() == "params"):
-        assign([column], "parameters")
-        return column.labels.map(lambda cell: _settings(cell) or "default")
-    own = dict(sorted((c.name[6:], c) for c in table.columns if c.name.lower()[:6] == "param_"))
-    if not own:
-        raise table.error(f"no column has the parameters. Name one with {option('algorithm')}")
-
-    def name(*values: str) -> str:
-        return ", ".join(f"{k}={v}" for k, v in zip(own, values, strict=True) if v) or "default"
-
-    assign(own.values(), "parameters")
-    return joined(*(c.labels for c in own.values()), form=name)
+    if table.has("params"):
+        return [_settings(cell) or "default" for cell in table.labels("params")]
+    own = {n[6:]: table.labels(n) for n in sorted(table.names) if n.lower().startswith("param_")}
+    if not (own or table.file.request["algorithm"]):
+        raise table.file.error(f"no column has the parameters. Name one with {option('algorithm')}")
+    names = (
+        ", ".join(f"{k}={v[row]}" for k, v in own.items() if v[row]) for row in range(len(table))
+    )
+    return [name or "default" for name in names]
 
 
-def read(table: Sheet, file: File) -> Part:
+def read(table: Table, file: File) -> Table:
     """Read each candidate as an algorithm, and each split as a fold."""
-    splits = {c: match for c in table.columns if (match := _SPLIT.fullmatch(c.name))}
-    wanted = file.options.metric and re.sub(r"^(mean_)?test_", "", file.options.metric)
-    metric = choose(file, (match[2] for match in splits.values()), wanted)
-    if table.has("n_resources") and (step := table.find("iter")) is not None:
-        steps = table.numbers([step])[:, 0]
-        table.keep(steps == np.nanmax(steps))
-        table.note("Read only the last round of halving: the others used fewer resources.")
-    find_keys(table, fold="")
-    own = [c for c, match in splits.items() if match[2] == metric and not c.role]
-    folds, labels = sorted((int(splits[c][1]), c) for c in own), key_labels(table)
-    if not folds:
-        raise table.error("every split is left out. Keep some")
-    scores = scores_in(table, [c for _, c in folds])
-    if not file.options.given.get("algorithm"):
-        names = _candidates(table)
-        assign(table.having("parameters"), "algorithm")
-        if "algorithm" in labels:
-            names = joined(labels["algorithm"], names, form="{}: {}".format)
-        labels["algorithm"] = names
-        order = np.lexsort(scores.reshape(len(table), -1).T)
-        copies = numbered(codes(*labels.values())[order])[np.argsort(order)]
-        qualify(table, labels, "algorithm", copies, "{} #{}")
-    labels = across(labels, "fold", labelled([str(n) for n, _ in folds]), len(table))
+    splits = {name: match for name in table.names if (match := _SPLIT.fullmatch(name))}
+    metrics = [match[2] for match in splits.values()]
+    wanted = re.sub(r"^(mean_)?test_", "", file.request["metric"] or "")
+    metric = wanted if wanted in metrics else file.metric(metrics)
+    if table.has("n_resources", "iter"):
+        table.keep((steps := column(table, "iter")) == np.nanmax(steps))
+        file.note("Read only the last round of halving: the others used fewer resources.")
+    folds = dict(sorted((int(m[1]), name) for name, m in splits.items() if m[2] == metric))
+    scores, names = numbers(table, list(folds.values())), _candidates(table)
+    usual = {_names.role(n): n for n in table.names if not n.startswith("param")}
+    roles = {key: usual[key] for key in ("dataset", "run") if key in usual}
+    if "algorithm" in usual:
+        names = list(map("{}: {}".format, table.labels(usual["algorithm"]), names))
+    table.put("candidate", names)
+    order = np.lexsort(scores.T)
+    cells = groups(map(table.labels, ("candidate", *roles.values())), len(table))
+    table.put("copy", numbered(cells[order])[np.argsort(order)])
+    table.keep(np.repeat(np.arange(len(table)), len(folds)))
+    table.put("split", list(folds) * len(scores))
     name = "" if _names.is_generic(metric) else metric
-    return Part(table, TITLE, labels, scores, name, greater=True, counted_folds=True)
+    scored(table, scores.ravel(), name, True, algorithm="candidate", fold="split", **roles)
+    qualify(table, "algorithm", "copy", "{} #{}")
+    table.by_position = True
+    return table

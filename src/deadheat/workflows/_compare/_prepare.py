@@ -14,7 +14,6 @@ from ..._inputs import options
 from ..._inputs.operands import EPSILON
 from ...tables import Results
 from .._suite import Suite
-from . import _direction
 
 Normalize: TypeAlias = str | Mapping[str, tuple[float, float]] | None
 
@@ -34,7 +33,7 @@ class Origin:
     direction: str
     """Which scores are the better ones, and why."""
     quantity: str
-    """As `_direction.quantity` names it."""
+    """"time", "share", "other", or "" if that is unknown."""
     scale: str
     """How the scores were normalised, if they were."""
     missing: str | float
@@ -164,7 +163,7 @@ def _dataset_order(scores: Array, owner: Array, by_score: Array, count: int) -> 
     return np.array(sorted(range(count), key=keys.__getitem__))
 
 
-def grid(results: Results, table: pd.DataFrame, greater: object, paired: bool) -> Suite:
+def grid(results: Results, table: pd.DataFrame, greater: Mapping[str, bool], paired: bool) -> Suite:
     """Lay out these of the scores that were read."""
     rows, algorithms = pd.factorize(table["algorithm"])
     if len(algorithms) < 2:
@@ -180,7 +179,7 @@ def grid(results: Results, table: pd.DataFrame, greater: object, paired: bool) -
         )
     if np.bincount(rows * count + cells).max() > 1:
         raise ValueError("Two scores have the same algorithm, data set, run and fold.")
-    directions = _direction.directions(results, datasets.tolist(), greater)
+    directions = np.array([greater[name] for name in datasets], dtype=bool)
     scores, owner = np.full((len(algorithms), count), np.nan), np.empty(count, np.int64)
     scores[rows, cells] = table["score"].to_numpy(float) * np.where(directions, 1, -1)[owners]
     owner[cells] = owners

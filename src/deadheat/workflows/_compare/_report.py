@@ -75,6 +75,8 @@ def _opening(view: View) -> Iterator[Block]:
         f"{len(view.names):,} algorithms on {say.scope(pairs)}, from {scores} ({about}). Layout: "
         f"{origin.layout}. {', '.join(settings)}, seed {test.running.seed}."
     )
+    datasets = f", on {listed(origin.datasets, 3)}" if any(origin.datasets) else ""
+    yield Paragraph(f"Read as algorithms: {listed(view.names)}{datasets}.")
     yield from (Paragraph(text, warning=True) for text in view.warnings)
     if view.notes:
         yield Bullets(view.notes)

@@ -15,9 +15,9 @@ from ..._base.words import listed, option
 from ..._engine.execution import Repeatable
 from ..._inputs import options
 from ...stats._hierarchical import ConvergenceWarning
-from ...tables import Results, _grouped, read_results
+from ...tables import Results, _directions, _grouped, _quantity, read_results
 from .._suite import Suite
-from . import _cautions, _direction, _prepare
+from . import _cautions, _prepare
 from ._pairs import Pairs
 from ._prepare import Normalize, Origin
 from ._result import CompareResult
@@ -102,15 +102,18 @@ def _read(data: Any, reading: dict[str, Any]) -> Results:
     return data
 
 
-def _suite(results: Results, asked: _Request) -> tuple[Suite, type[Test], Origin, list[str]]:
+def _suite(
+    results: Results, asked: _Request, reading: dict[str, Any]
+) -> tuple[Suite, type[Test], Origin, list[str]]:
     """Return the suite as its test reads it, that test, the scores' origin, and notes."""
     table, notes = _prepare.chosen(results.scores, asked.only_datasets), [*results.notes]
     if asked.only_datasets is not None:
         notes.append(f"The data sets were limited to {listed(sorted(table['dataset'].unique()))}.")
     lined = (asked.test or Test).line_up(results, table)
     lined = _prepare.in_common(lined) if asked.missing == "common" else lined
-    whole = _prepare.grid(results, lined.table, asked.greater_is_better, lined.paired)
-    quantity, ratios = _direction.quantity(results, whole.datasets), bool(asked.relative)
+    ways = _directions(results, lined.table["dataset"].unique(), asked.greater_is_better, reading)
+    whole = _prepare.grid(results, lined.table, ways.greater, lined.paired)
+    quantity, ratios = _quantity(results, whole.datasets), bool(asked.relative)
     if asked.in_percent and not asked.relative:
         _prepare.refuse_points(whole, asked.rope, quantity)
         ratios = True
@@ -123,7 +126,6 @@ def _suite(results: Results, asked: _Request) -> tuple[Suite, type[Test], Origin
     kind, suite, why = _choose(results, whole, asked)
     notes += lined.notes + why
     doubts = [*results.warnings]
-    doubts += _direction.doubts(results, whole.datasets, asked.greater_is_better)
     if scale:
         suite, quantity = replace(suite, scores=scaled.scores, greater=suite.greater | True), ""
         notes.append(scale)
@@ -137,13 +139,13 @@ def _suite(results: Results, asked: _Request) -> tuple[Suite, type[Test], Origin
         layout=results.layout,
         datasets=tuple(name for name in results.scores["dataset"].unique() if name in used),
         metrics=tuple(sorted({results.metrics[name] for name in used & set(results.metrics)})),
-        direction=_direction.reason(results, whole.datasets, asked.greater_is_better),
+        direction=ways.reason,
         quantity=quantity,
         scale=scale,
         missing=asked.missing,
         rope=asked.rope,
         doubts=tuple(doubts),
-        direction_assumed=_direction.is_assumed(results, whole.datasets, asked.greater_is_better),
+        direction_assumed=ways.assumed,
         overlap_assumed=suite.paired and asked.assumes_overlap(results),
         timed=results.timed,
         groups=_grouped(results),
@@ -359,7 +361,7 @@ def compare(
     running = Repeatable.check(rng, workers, backend)
 
     results = _read(data, {"cluster": cluster, **reading})
-    suite, kind, origin, notes = _suite(results, asked)
+    suite, kind, origin, notes = _suite(results, asked, {"cluster": cluster, **reading})
     overlap = asked.overlap(results)
     chosen = kind(
         rope=_prepare.inner_rope(suite, width),

@@ -1,7 +1,5 @@
 """Candidates and instances, as a request and its files list them."""
 
-import csv
-import io
 import math
 import re
 from collections.abc import Collection, Iterable
@@ -22,16 +20,12 @@ class Item(NamedTuple):
 
 
 def read_text(path: str) -> str:
-    """Read a file of UTF-8."""
+    """Read a file of text."""
     if Path(path).stat().st_size > _MOST_BYTES:
         raise ValueError(f"{path} is over {_MOST_BYTES:,} bytes, too long for a list. Shorten it.")
-    try:
-        text = Path(path).read_text("utf-8-sig")
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
-        raise ValueError(f"{path} is not UTF-8 text. Save it as UTF-8.")
-    return text
+    from ...tables import _read_text
+
+    return _read_text(path)
 
 
 def plain(kind: str, texts: Iterable[str]) -> list[Item]:
@@ -54,11 +48,10 @@ def files_in(folder: str) -> list[str]:
 
 def read(kind: str, path: str, wanted: Collection[str]) -> list[Item]:
     """Read one item a line, or one a row if it is a table with some of the `wanted` columns."""
-    text = read_text(path)
-    if Path(path).suffix.lower() in (".csv", ".tsv"):
-        items = _table(path, text, wanted)
+    if Path(path).suffix.lower() in (".csv", ".tsv", ".xlsx"):
+        items = _table(path, wanted)
     else:
-        lines = (line.strip() for line in text.split("\n"))
+        lines = (line.strip() for line in read_text(path).split("\n"))
         items = plain(kind, (line for line in lines if line and not line.startswith("#")))
     if not items:
         raise ValueError(f"{path} lists no {kind}. Add one on each line.")
@@ -90,53 +83,35 @@ def _sums_up(rows: list[list[str]]) -> bool:
     return any(map(_TOTAL.fullmatch, last)) or among_numbers or bool(labels and summed)
 
 
-def _table(path: str, text: str, wanted: Collection[str]) -> list[Item]:
-    """Read a table. Its delimiter is the one that finds the most wanted columns in its header."""
+def _table(path: str, wanted: Collection[str]) -> list[Item]:
+    """Read a table whose header names some of the `wanted` placeholders."""
+    from ...tables import _plain_table
+
+    table = _plain_table(path, as_text=True)
     spellings = {name.casefold(): name for name in sorted(wanted)}
-
-    def spelled(cells: list[str]) -> list[str]:
-        return [c if c in wanted else spellings.get(c.casefold(), c) for c in cells]
-
-    readings = {mark: _rows(text, mark) for mark in ",;\t"}
-    mark = max(readings, key=lambda each: len({*spelled(readings[each][0][1])} & {*wanted}))
-    (_, typed), *rows = readings[mark]
-    header = spelled(typed)
-    if not {*header} & {*wanted}:
+    columns = {
+        name if name in wanted else spellings.get(name.casefold(), name): list(table.labels(name))
+        for name in table.names
+        if not name.startswith("column ")
+    }
+    if not {*columns} & {*wanted}:
         raise ValueError(
-            f"The first row of {path} names no placeholder of the command. Make it a header, and "
+            f"The header of {path} names no placeholder of the command. Give it a header, and "
             "write each column's name in braces in the command."
         )
-    named = [name for name in header if name]
-    if len({*named}) < len(named):
-        raise ValueError(f"{path} has two columns with the same name. Rename one.")
+    if len(columns) < sum(any(table.labels(name).categories) for name in table.names):
+        raise ValueError(f"{path} has a column with no name, or with another's. Give it its own.")
     items = []
-    for line, cells in rows:
-        where = f"Line {line} of {path}"
-        if len(cells) != len(header) or any(c for n, c in zip(header, cells, strict=True) if not n):
-            raise ValueError(
-                f"{where} does not have one cell for each of the header's {len(named)} names. "
-                f"Mend it, and quote any cell that holds {mark!r}."
-            )
-        values = {name: cell for name, cell in zip(header, cells, strict=True) if name}
-        if cells == typed:
-            raise ValueError(f"{where} repeats the header. Delete that line.")
-        for name, cell in values.items():
-            if name in wanted and not cell:
-                raise ValueError(f"{where} has no value for {name}. Fill it in.")
-            if name in wanted and mark != "," and re.fullmatch(r"[-+]?\d+,\d+", cell):
-                raise ValueError(
-                    f"{where} has {cell}, which may be a number with a decimal comma. Write it "
-                    "with a point, or separate the columns by commas to pass it on as it is."
+    for row, cells in enumerate(zip(*columns.values(), strict=True)):
+        values = dict(zip(columns, cells, strict=True))
+        for name, cell in ((name, cell) for name, cell in values.items() if name in wanted):
+            if not cell:
+                raise table.error(f"there is no value for {name}. Fill it in", row)
+            if table.file.separator != "," and re.fullmatch(r"[-+]?\d+,\d+", cell):
+                raise table.error(
+                    f"{cell} may be a number with a decimal comma. Write it with a point, or "
+                    "separate the columns by commas to pass it on as it is",
+                    row,
                 )
         items.append(Item(" ".join(f"{k}={v}" for k, v in values.items()), values))
     return items
-
-
-def _rows(text: str, mark: str) -> list[tuple[int, list[str]]]:
-    """Return each row that is not empty, with its line. A text without any gets an empty header."""
-    reader = csv.reader(io.StringIO(text), delimiter=mark, skipinitialspace=True)
-    try:
-        rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
-    except csv.Error as error:
-        raise ValueError(f"Line {reader.line_num} is not CSV: {error}. Check its quotes.") from None
-    return [row for row in rows if any(row[1])] or [(1, [])]
