@@ -70,7 +70,7 @@ def test_an_unknown_metric_is_a_question(command, tmp_path):
         True,
     )
     status, out, err = command("--higher-is-better", file=tmp_path / "s.csv")
-    assert (status, err, "Read as algorithms: " in out) == (0, "", True)
+    assert (status, err, "Layout: long, with svm" in " ".join(out.split())) == (0, "", True)
 
 
 @pytest.mark.parametrize(

@@ -41,6 +41,8 @@ SAME = {
     "details": "Exported by,lab\nRows,2\n\n" + CLEAN,
     "comments": "# seed 1, 2\n" + CLEAN.replace("wine", "# second batch\nwine"),
     "units": CLEAN.replace("café", ",(acc),(acc)\ncafé"),
+    "a stray null": CLEAN.replace("wine", "wi\0ne"),
+    "no units": CLEAN.replace("café", ",-,-\ncafé"),
     "blank rows": CLEAN.replace("\n", "\n \n,,\n"),
     "spaces": CLEAN.replace(",", " ,\xa0"),
     "like a music file": "ID3 and others\n\n" + CLEAN,
@@ -121,6 +123,7 @@ def test_a_comma_that_may_separate_thousands(read, cells):
     ("content", "message"),
     [
         ("", "empty"),
+        ("dataset,a,b\nx,infeasible,unknown\ny,0.1,0.2\nz,0.3,0.4", "line 2.*'infeasible'"),
         ("dataset,a,b\n", "line 1: there is a header but no rows"),
         ("iris,0.9,0.8\nwine,0.7,0.6\n", "no header"),
         (

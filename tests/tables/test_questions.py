@@ -5,6 +5,7 @@ import re
 import shlex
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -24,6 +25,7 @@ QUESTIONS = [
         {"metric": "hits", "algorithm": "policy", "dataset": "trace"},
     ),
     ("grid,cells,a_ms,b_ms\nx,100,0.1,0.2\ny,400,0.5,0.3", {"metric": "ms", "layout": "wide"}),
+    ("task,us,usd,os,osd\nx,.82,.18,.83,.19\ny,.87,.11,.78,.05", {"exclude": ["usd", "osd"]}),
     (f"task,who,f1\n{AB}", {"algorithm": "who"}),
     (f"test,library,time\n{AB}", {"algorithm": "library", "dataset": "test"}),
     ("model,task,f1,auc\na,x,0.1,0.5\nb,x,0.2,0.6", {"metric": "auc"}),
@@ -142,6 +144,21 @@ def test_a_package_that_one_side_lacks_fails_the_gate():
     assert main(["compare", str(FILES / "benchstat_missing.txt"), *gate.split()]) == 1
 
 
+@pytest.mark.parametrize("kind", ["accuracies", "times", "right or wrong", "normal"])
+def test_ordinary_scores_raise_no_question(kind):
+    rng = np.random.default_rng(0)
+    for _ in range(100):
+        shape = rng.integers(2, 40), rng.integers(2, 8)
+        scores = {
+            "accuracies": rng.uniform(0.5, 0.95, (shape[0], 1)) + rng.normal(0, 0.02, shape),
+            "times": rng.lognormal(0, 2, (shape[0], 1)) * rng.lognormal(0, 0.3, shape),
+            "right or wrong": rng.random(shape) < rng.uniform(0.05, 0.95, shape[1]),
+            "normal": rng.normal(size=shape),
+        }[kind]
+        table = pd.DataFrame(scores.astype(float).round(3)).add_prefix("m")
+        assert len(read_results(table).scores) == scores.size
+
+
 def test_names_never_pick_the_side():
     table = pd.DataFrame({"a": [0.8, 0.7, 0.9], "b": [0.7, 0.6, 0.8]}, ["north", "south", "east"])
     assert names(read_results(table)) == ["a", "b"]
@@ -159,5 +176,11 @@ def test_dates_stay_dates(form, write):
     wanted = list(pd.to_datetime(["2024-02-13", "2024-10-01", "2024-01-05"]))
     assert _read_features(path, [])[0]["day"].tolist() == wanted
     assert _read_observations(path, "y", [], []).features["day"].tolist() == wanted
+    assert _read_features(str(write("day,y\n13 Feb 2024,0.5")), [])[0]["day"][0] == wanted[0]
     with pytest.raises(ReadError, match="day or the month"):
         _read_features(str(write("day,y\n01/02/2024,0.5\n03/04/2024,1.5")), [])
+
+
+def test_units_and_a_total_are_no_observations(write):
+    path = write("site,x,y\n,-,-\np,1.5,0.25\nq,2.5,0.5\nTotal,4,0.75")
+    assert _read_observations(str(path), "y", [], []).target.tolist() == [0.25, 0.5]

@@ -1,5 +1,6 @@
 """Look for columns and rows that hold no scores. Skip one if its name and values agree, or ask."""
 
+import itertools
 import re
 import warnings
 from collections.abc import Iterator
@@ -100,6 +101,10 @@ def check_columns(layout: Layout, values: Floats) -> None:
     if layout.axis == "dataset":
         metrics = [n for n in rest if n in metrics or (n not in layout.metrics and mentioned(n))]
     unnamed = [name for name in rest if name.startswith("column ") and file.headed]
+    totals = dict(zip(places, np.nansum(np.abs(sample), axis=0), strict=True))
+    # A column such as "osd" after "os" may hold its deviations.
+    pairs = itertools.pairwise(places)
+    odd += [b for a, b in pairs if b.startswith(a) and 0 < 3 * totals[b] < totals[a]]
     doubted = [name for name in rest if kinds[name] or name in (*odd, *metrics, *unnamed)]
     # Columns beside seeds may be metrics, and numbered ones may be folds.
     open_ = layout.labels("run", "fold") or all(map(str.isdecimal, layout.scores))
@@ -181,9 +186,15 @@ def check_values(layout: Layout, rows: Labels, scores: Floats) -> None:
     unnamed = layout.axis == "algorithm" and not (
         file.unit or layout.metrics or layout.labels("metric")
     )
-    if unnamed and 0 < (large := scores > 1).mean() <= 0.2 and scores[large].min() > 1.5:
+    if unnamed and 0 < (large := scores > 1).mean() <= 0.2:
+        # Times may pass 1 by chance, but not as far as percentages, and not by whole numbers.
+        odd = scores[large].min() > 20 or not (scores[large] % 1).any()
         names = list(rows[large].unique())
-        if not (scores[where(rows, names)] <= 1).any() and not request.matches("keep", names):
+        if (
+            odd
+            and not (scores[where(rows, names)] <= 1).any()
+            and not request.matches("keep", names)
+        ):
             cause = f"the scores of {quoted_list(names)} lie off the scale of the other rows"
             raise file.ask(cause, [{"exclude": names}, {"keep": names}])
     below = np.unique(scores[scores < 0])

@@ -16,6 +16,8 @@ _BLANKS = {"", "na", "n/a", "#n/a", "nan", "null", "?"}
 """Among categories only these are missing, since "none" or "-" may well be one."""
 _ISO = re.compile(r"\d{4}[-/]\d\d?([-/]\d\d?([ T].*)?)?")
 _LOCAL = re.compile(r"\d\d?([-/.])\d\d?\1\d\d(\d\d)?( .*)?")
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_NAMED = re.compile(rf"(?i)(\d\d?[ -]{_MONTH}[ -]|{_MONTH} \d\d?, )\d{{4}}")
 
 
 class Observations(NamedTuple):
@@ -30,9 +32,9 @@ class Observations(NamedTuple):
 def _dates(table: Table, name: str, cells: list[str | None]) -> Any:
     """Return the distinct cells as dates, or None if they are something else."""
     filled = list(filter(None, cells))
-    if not filled or not any(all(map(form.fullmatch, filled)) for form in (_ISO, _LOCAL)):
+    if not filled or not any(all(map(form.fullmatch, filled)) for form in (_ISO, _LOCAL, _NAMED)):
         return None
-    forms = ["ISO8601"]
+    forms = ["mixed" if _NAMED.fullmatch(filled[0]) else "ISO8601"]
     if local := _LOCAL.fullmatch(filled[0]):
         clock = " " + ":".join(["%H", "%M", "%S"][: local[3].count(":") + 1]) if local[3] else ""
         year = "%Y" if local[2] else "%y"
@@ -112,6 +114,19 @@ def read_references(path: str, **options: Any) -> dict[str, tuple[float, float]]
     return dict(zip(names, map(tuple, ends.tolist()), strict=True))
 
 
+def _drop_total(table: Table) -> None:
+    """Skip a last row that is named as a summary, and is the sum or the mean of the others."""
+    if len(table) > 2 and _names.is_summary(name := _names.text(table.frame.iloc[-1, 0])):
+        numeric = [own for own in table.names if _cells.kind(table, own) in ("whole", "real")]
+        values = pd.DataFrame(_cells.numbers(table, numeric))
+        if (
+            numeric
+            and np.isclose(values[:-1].agg(["sum", "mean"]), values[-1:], 1e-2).all(axis=1).any()
+        ):
+            table.file.note(f"Skipped the last row, {quoted(name)}, which sums up the others.")
+            table.keep(np.arange(len(table) - 1))
+
+
 def read_observations(
     path: str, target: str, given: list[str], categorical: list[str], **options: Any
 ) -> Observations:
@@ -124,6 +139,7 @@ def read_observations(
         raise file.error(f"there can be one target. Name one column with {option('target')}")
     if aim in conditions:
         raise file.error(f"the target cannot be given too. Leave it out of {option('given')}")
+    _drop_total(table)
     coded, needed = table.named("categorical", categorical), (aim, *conditions)
     kept = [name for name in table.names if name in needed or not re.fullmatch(r"column \d+", name)]
     if unnamed := table.frame.shape[1] - len(kept):

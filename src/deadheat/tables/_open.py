@@ -147,7 +147,11 @@ def read_text(path: str) -> str:
 
 def _oddness(match: charset_normalizer.CharsetMatch) -> tuple[bool, ...]:
     head = str(match)[:4096].rstrip("\0")
-    return "\0" in head, "\n" not in head, "utf_8" not in match.could_be_from_charset
+    return (
+        "\n" not in head and "\r" not in head,
+        head.count("\0") > len(head) / 4,
+        "utf_8" not in match.could_be_from_charset,
+    )
 
 
 def _text(data: bytes, file: File) -> str:

@@ -140,15 +140,18 @@ def _find_header(rows: list[list[str]], file: File) -> tuple[int, int]:
         cells = [row[k] for k in scored if k < len(row) and not is_missing(row[k])]
         if not any(row[k] for k in scored if k < len(row)):
             # pandas names its index in a row apart.
-            return last > first or bool(_names.role(row[0]))
-        marks = row[0] and not _names.role(row[0]) and all(map(is_blank, cells))
+            units = all(re.fullmatch(r"[(\[].*|", cell) for cell in row)
+            return last > first or units or bool(_names.role(row[0]))
+        # Beside a label, words are the marks of failed runs, or need a message.
+        labelled = row[0] not in ("", top[0]) and row[0][0] not in "([" and not _names.role(row[0])
+        marks = labelled and (top[0] or all(map(is_blank, cells)))
         return (
             bool(cells) and not marks and not any(re.search(r"^\W*\d|\d[.,]\d", c) for c in cells)
         )
 
     last = first
     for i in itertools.takewhile(lambda i: is_heading(rows[i]), below[:3][: len(below) - 1]):
-        last = last if file.request.plain or not scored else i
+        last = last if file.request.as_text or not scored else i
     return first, last + 1
 
 
@@ -312,6 +315,7 @@ def _drop_rows(table: Table, header: list[str], length: Callable[[int], int]) ->
     if first is not None:
         own = first.categories
         suspect |= np.asarray(own.isin(["", header[0]]) | own.str.startswith("# "))[first.codes]
+    suspect[:1] = True
     dropped, said, titles = [], [], dict[int, str]()
     for at, cells in zip(
         np.flatnonzero(suspect).tolist(), frame[suspect].to_numpy(object), strict=True
@@ -322,9 +326,13 @@ def _drop_rows(table: Table, header: list[str], length: Callable[[int], int]) ->
             and len(row) > 1
             and (len(row) > 2 or length(at) < 2)
         )
-        if not any(row) or lone or row[0].startswith("# "):
+        # Among samples, such a row is an input with no values, unless it stands for the units.
+        units = at == 0 and file.headed and set(row) == {"", "-"}
+        empty = not row[0] and all(map(is_missing, row)) and (units or not file.request.plain)
+        empty = empty or not any(row)
+        if empty or lone or row[0].startswith("# "):
             dropped.append(at)
-            said += [row[0]] * any(row)
+            said += [row[0]] * bool(row[0])
             titles |= {at: row[0]} if lone and any(row) else {}
         elif (
             file.headed

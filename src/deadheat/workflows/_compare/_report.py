@@ -71,12 +71,12 @@ def _opening(view: View) -> Iterator[Block]:
         settings.append(f"rule {test.rule}")
     if test.rho is not None:
         settings.append(f"correlation between folds {test.rho:.4g}")
+    datasets = f" on {listed(origin.datasets, 3)}" if any(origin.datasets) else ""
     yield Paragraph(
         f"{len(view.names):,} algorithms on {say.scope(pairs)}, from {scores} ({about}). Layout: "
-        f"{origin.layout}. {', '.join(settings)}, seed {test.running.seed}."
+        f"{origin.layout}, with {listed(view.names, 6)}{datasets}. {', '.join(settings)}, seed "
+        f"{test.running.seed}."
     )
-    datasets = f", on {listed(origin.datasets, 3)}" if any(origin.datasets) else ""
-    yield Paragraph(f"Read as algorithms: {listed(view.names)}{datasets}.")
     yield from (Paragraph(text, warning=True) for text in view.warnings)
     if view.notes:
         yield Bullets(view.notes)
