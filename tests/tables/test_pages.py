@@ -64,7 +64,8 @@ def test_a_leaderboard_with_sizes_footnotes_and_a_legend(read, cells):
     results = read(
         "| Model | Params | x | y | Speedup |\n|-|-|-|-|-|\n"
         "| a | 3.8B | **67.3%** ¹ | 80% | 1.5x |\n"
-        "| b | 7B | 44.1% | — | 1.0x |\n\n*Lower is better.*"
+        "| b | 7B | 44.1% | — | 1.0x |\n\n*Lower is better.*",
+        layout="transposed",
     )
     assert cells(results) == {"a x": 67.3, "a y": 80, "b x": 44.1, "b y": None}
     assert "Lower is better" in results.title

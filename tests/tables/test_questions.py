@@ -26,6 +26,7 @@ QUESTIONS = [
     ),
     ("grid,cells,a_ms,b_ms\nx,100,0.1,0.2\ny,400,0.5,0.3", {"metric": "ms", "layout": "wide"}),
     ("task,us,usd,os,osd\nx,.82,.18,.83,.19\ny,.87,.11,.78,.05", {"exclude": ["usd", "osd"]}),
+    ("model,reach,novelty\na,0.1,0.2\nb,0.3,0.4", {"layout": "transposed"}),
     (f"task,who,f1\n{AB}", {"algorithm": "who"}),
     (f"test,library,time\n{AB}", {"algorithm": "library", "dataset": "test"}),
     ("model,task,f1,auc\na,x,0.1,0.5\nb,x,0.2,0.6", {"metric": "auc"}),
@@ -157,6 +158,12 @@ def test_ordinary_scores_raise_no_question(kind):
         }[kind]
         table = pd.DataFrame(scores.astype(float).round(3)).add_prefix("m")
         assert len(read_results(table).scores) == scores.size
+
+
+def test_frames_pair_by_an_index_of_numbers():
+    one = pd.DataFrame({"f1": [0.1, 0.2]}, [31, 44])
+    scores = read_results({"a": one, "b": one[::-1]}).scores
+    assert scores.groupby("dataset").score.agg(set).to_dict() == {"31": {0.1}, "44": {0.2}}
 
 
 def test_names_never_pick_the_side():

@@ -15,7 +15,7 @@ KEEN = "keen", "plain"
 # The file and its options; its algorithms, data sets and repeats; a pair, and the first's lead.
 READINGS = [
     ("descriptor_column.csv", {}, (2, 8, 1), KEEN, 0.05),
-    ("descriptor_as_dataset.csv", {}, (2, 6, 1), ("small", "large"), 0.05),
+    ("descriptor_as_dataset.csv", {"layout": "transposed"}, (2, 6, 1), ("small", "large"), 0.05),
     ("algorithm_named_time.csv", {"keep": "Time-Net"}, (3, 8, 1), ("Time-Net", "keen"), 0.05),
     (
         "names_like_summaries.csv",

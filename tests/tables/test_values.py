@@ -92,6 +92,18 @@ def test_exclude(read, cells):
         read(content, exclude="auc,b2,c")
 
 
+def test_an_excluded_name_takes_no_row_that_only_mentions_it(read, cells):
+    wide = "task,a,b,winner\nx,0.5,0.1,a\ny,0.2,0.6,b"
+    long = "winner,model,task,f1\na,a,x,0.5\na,b,x,0.1\nb,a,y,0.2\nb,b,y,0.6"
+    assert (
+        cells(read(wide, exclude="a")) == cells(read(long, exclude="a")) == {"b x": 0.1, "b y": 0.6}
+    )
+
+
+def test_names_may_come_in_an_index():
+    assert names(read_results(WIDE, columns=WIDE.columns[1:])) == ["a", "b"]
+
+
 def test_wildcards_and_the_names_of_aeon(write, tmp_path):
     for name in "A_TESTFOLDS", "B_TESTFOLDS", "A_fittime", "B_fittime", "[x]":
         write("folds:,0,1\nx,0.5,0.6", f"{name}.csv")

@@ -13,6 +13,7 @@ from .._inputs import options
 from ._errors import Arguments, ReadError, option, quoted
 from ._metrics import metric_of
 from ._results import Results, outcome
+from ._table import listing, stated
 
 _WAYS = {True: "higher", False: "lower"}
 _DEFAULT = "by default"
@@ -30,11 +31,11 @@ class Directions(NamedTuple):
 def overruled(results: Results, asked: dict[str, bool], given: object) -> dict[str, bool]:
     """Add a direction for all the data sets that were not `asked` for by name."""
     greater = options.flag("greater_is_better", given)
-    for name, stated in results.greater_is_better.items():
-        if name not in asked and stated != greater:
+    for name, fixed in results.greater_is_better.items():
+        if name not in asked and fixed != greater:
             flag = option(f"{_WAYS[greater]}_is_better_for", name or "*")
             raise ValueError(
-                f"This format fixes the direction: {_WAYS[stated]} is better"
+                f"This format fixes the direction: {_WAYS[fixed]} is better"
                 f"{f' on {name}' if name else ''}. Leave out "
                 f"{option('greater_is_better', greater)}, or overrule it with {flag}."
             )
@@ -53,9 +54,9 @@ def _mentioned(results: Results) -> list[Any]:
 
 def _by_metric(results: Results, name: str, scores: Any) -> tuple[bool, str, str]:
     """Return the likelier direction, why it holds, and the doubt that makes it a question."""
-    stated = metric_of(results.title, title=True)
-    if not (metric := metric_of(name)) and stated and stated.phrase.endswith("better"):
-        return bool(stated.greater), "as the title says", ""
+    titled = metric_of(results.title, title=True)
+    if not (metric := metric_of(name)) and titled and titled.phrase.endswith("better"):
+        return bool(titled.greater), "as the title says", ""
     if metric:
         greater, negative = metric.greater != metric.negated, (scores < 0).any()
         logged = "log" in re.split(r"[\W\d_]+", name.lower()) and "log" not in metric.name
@@ -129,7 +130,7 @@ def directions(
             why.add("as asked" if name in asked else "as the format says")
 
     def ask(doubt: str, ways: list[tuple[Arguments, str]]) -> ReadError:
-        read = {name: own for name, own in (reading or {}).items() if own not in (None, [])}
+        read = stated(reading or {})
         cause = f"{listed(results.sources, 2)}: {doubt}, so it is unclear which way is better"
         return ReadError._asking(
             cause, ((read | own, f"{said}: {outcome(results)}") for own, said in ways)
@@ -149,7 +150,7 @@ def directions(
             flags = {up: f"{_WAYS[up]}_is_better_for" for up in (way, not way)}
             ways = [
                 (
-                    {f: [*((reading or {}).get(f) or ()), *which]},
+                    {f: [*listing((reading or {}).get(f)), *which]},
                     f"{_WAYS[up]} is better on {listed(names, 3)}",
                 )
                 for up, f in flags.items()

@@ -64,13 +64,24 @@ def _readings(layout: Layout, doubted: list[str], as_metrics: bool) -> Iterator[
     if factors and (not keys or layout.count(*layout.labels(*KEYS)) < len(table)):
         yield {key: layout.flag(*keys, *factors)}
     if not doubted:
-        yield from ({own: "column"} for own in ("dataset", "fold", "run"))
+        yield from ({"layout": "transposed"}, {"fold": "column"}, {"run": "column"})
         return
     ways = [{"exclude": doubted}, {"keep": doubted}]
     yield from ways[::-1] if 2 * len(doubted) > len(layout.scores) else ways
     for name in doubted[:4] if len(doubted) > 1 else ():
         yield {"exclude": [name], "keep": [own for own in doubted if own != name]}
         yield {"keep": [name], "exclude": [own for own in doubted if own != name]}
+
+
+def _may_be_no_datasets(layout: Layout) -> bool:
+    """Tell whether the columns of a transposed table may as well be metrics or folds."""
+    file, names = layout.table.file, list(layout.scores)
+    if any(file.request[flag] for flag in ("layout", "dataset", "metric")):
+        return False
+    if layout.labels("run", "fold") or all(map(str.isdecimal, names)):
+        return True
+    series = len({re.sub(r"\d+", "", name) for name in names}) == 1
+    return file.stored and not (series or layout.metrics or _names.like_algorithms(names) < 0)
 
 
 def check_columns(layout: Layout, values: Floats) -> None:
@@ -106,13 +117,10 @@ def check_columns(layout: Layout, values: Floats) -> None:
     pairs = itertools.pairwise(places)
     odd += [b for a, b in pairs if b.startswith(a) and 0 < 3 * totals[b] < totals[a]]
     doubted = [name for name in rest if kinds[name] or name in (*odd, *metrics, *unnamed)]
-    # Columns beside seeds may be metrics, and numbered ones may be folds.
-    open_ = layout.labels("run", "fold") or all(map(str.isdecimal, layout.scores))
-    open_ = (
-        layout.axis == "dataset" and open_ and not (kept or request["layout"] or request["dataset"])
-    )
+    open_ = layout.axis == "dataset" and not kept and _may_be_no_datasets(layout)
     if doubted or open_:
-        as_metrics = layout.axis == "dataset" and (bool(open_) or 3 * len(doubted) > len(places))
+        beside = bool(open_ and layout.labels("run", "fold"))
+        as_metrics = layout.axis == "dataset" and (beside or 3 * len(doubted) > len(places))
         shown = quoted_list(doubted or layout.scores)
         cause = f"it is unclear whether the scores of {NOUNS[layout.axis]}s are in {shown}"
         raise file.ask(cause, _readings(layout, doubted, as_metrics))

@@ -66,16 +66,20 @@ class Layout:
         return every if len(every) > 1 and "," in "".join(every) else ",".join(every)
 
 
-def _exclude(table: Table) -> None:
-    """Drop the columns that `exclude` names, and the rows with such a label."""
+def _exclude(table: Table, flagged: list[str]) -> None:
+    """Drop the columns that `exclude` names, and the rows with such a label.
+
+    A name counts in the first place that has it, so that a column "winner" takes no row with it.
+    """
     request = table.file.request
     own = ("score", "metric", "greater_is_better") if table.tool else ()
     gone = request.matches("exclude", [name for name in table.names if name not in own])
     table.frame = table.frame.drop(columns=gone)
-    for name in table.names:
+    for name in sorted(table.names, key=lambda own: not (own in flagged or _names.role(own))):
         if _cells.kind(table, name) == "text":
-            gone += (found := request.matches("exclude", list(table.labels(name).categories)))
-            table.keep(~where(table.labels(name), found))
+            found = request.matches("exclude", list(table.labels(name).categories))
+            table.keep(~where(table.labels(name), found := [n for n in found if n not in gone]))
+            gone += found
     if gone:
         table.file.note(f"Left out {quoted_list(dict.fromkeys(gone))}, as asked.")
 
@@ -171,7 +175,7 @@ def lay_out(table: Table) -> Layout:
     request = table.file.request
     roles = {key: table.named(key, request[key]) for key in NOUNS if request[key] is not None}
     if request["exclude"]:
-        _exclude(table)
+        _exclude(table, [name for names in (table.roles | roles).values() for name in names])
     layout = Layout(table, {name: _cells.kind(table, name) for name in table.names}, roles)
     flagged = layout.labels(*KEYS)
     if table.tool:

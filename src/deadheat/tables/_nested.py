@@ -61,7 +61,7 @@ def from_frame(frame: pd.DataFrame, file: File) -> Table:
     frame, file.step = frame.set_axis(range(len(names)), axis=1), "row"
     if frame.index.name == _UNLABELLED:
         frame = frame.reset_index(drop=True)
-    elif any(frame.index.names) or frame.index.dtype.kind not in "iu":
+    elif any(frame.index.names) or not frame.index.equals(pd.RangeIndex(len(frame))):
         levels = [_names.text(name) for name in frame.index.names]
         frame = frame.rename_axis([f"level {k}" for k in range(len(levels))]).reset_index()
         names = [name * (name not in names) for name in levels] + names

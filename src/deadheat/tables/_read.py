@@ -25,7 +25,7 @@ from ._layout import LAYOUTS, lay_out
 from ._melt import melt
 from ._merge import merge
 from ._results import Results, outcome
-from ._table import PER_FILE, File, Request, Table, listing
+from ._table import PER_FILE, File, Request, Table, listing, stated
 
 _TRIED = 10_000_000
 """The cells that are read to try the answers to a question, beyond the first two answers."""
@@ -116,12 +116,8 @@ def read_results(
     >>> results.scores["score"].tolist()
     [95.3, 96.0, 98.1, nan]
     """
-    given = {
-        name: own
-        for name, own in locals().items()
-        if name != "sources" and own not in (None, [], ())
-    }
-    if layout is not None and layout not in (layouts := (*LAYOUTS, *_tools.TOOLS)):
+    given = stated({name: own for name, own in locals().items() if name != "sources"})
+    if layout is not None and layout not in (layouts := (*LAYOUTS, *_tools.LAYOUTS)):
         choices = f"With {option('layout')}, choose from {quoted_list(layouts, 40)}"
         raise ReadError(f"The layout {layout!r} is unknown. {choices}.")
     if not (named := _open.named(sources)):

@@ -41,6 +41,15 @@ def listing(names: object) -> list[str]:
     return [str(name) for name in names]
 
 
+def stated(arguments: Arguments) -> Arguments:
+    """Keep the arguments that were given, with any collection of names as a list."""
+    plain = {
+        name: listing(own) if isinstance(own, Iterable) and not isinstance(own, str) else own
+        for name, own in arguments.items()
+    }
+    return {name: own for name, own in plain.items() if own not in (None, [])}
+
+
 @dataclass
 class Request:
     """The arguments of `read_results`, and what is said on the way."""

@@ -69,6 +69,14 @@ def from_text(text: str, file: File) -> Table:
     if isinstance(mark := _separator(text, file), str):
         weka = text[:20].casefold().startswith("key_") and not re.search('(?m)(^|,)"', text)
         return delimited(text, file, (), delimiter=mark, **SINGLE_QUOTES if weka else {})
+    if (
+        2 * len(re.findall(r"(?m)^[-\s]*[\w .-]+:(?: \S+)?$", text[:4096]))
+        > text.count("\n", 0, 4096)
+        > 0
+    ):
+        raise file.error(
+            f"these are keys with values, as in YAML, whose format is unknown. {PLAIN}"
+        )
     # NumPy writes its header as a comment.
     text = re.sub(r"(?m)\A# (?=.*\n[-\d.e+ ]+$)|^[ \t]+|[ \t]+$", "", text)
     cell = re.compile(f"({_QUOTED.pattern}|^# .*)|{mark.pattern}", re.M)

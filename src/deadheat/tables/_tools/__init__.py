@@ -20,6 +20,7 @@ TOOLS = {
     for module in pkgutil.iter_modules(__path__)
     if not module.name.startswith("_")
 }
+LAYOUTS = [name for name in TOOLS if name not in ("clean", "refused")]
 
 
 def recognise(data: Any, file: File) -> ModuleType | None:
