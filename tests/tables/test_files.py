@@ -43,6 +43,7 @@ SAME = {
     "units": CLEAN.replace("café", ",(acc),(acc)\ncafé"),
     "a stray null": CLEAN.replace("wine", "wi\0ne"),
     "no units": CLEAN.replace("café", ",-,-\ncafé"),
+    "a pivot table": CLEAN.replace("dataset", "Sum of f1,Column Labels,\nRow Labels"),
     "blank rows": CLEAN.replace("\n", "\n \n,,\n"),
     "spaces": CLEAN.replace(",", " ,\xa0"),
     "like a music file": "ID3 and others\n\n" + CLEAN,

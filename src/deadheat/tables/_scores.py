@@ -151,8 +151,8 @@ def _endings(layout: Layout) -> None:
     if layout.axis == "dataset" and len(set(owners)) == len(owners) and not wanted:
         own_metrics = {n: e for e, own in endings.items() for n in own if _names.is_metric(e)}
         # Names such as "MMLU (acc)" may differ in their metrics, but "Macro F1" is no data set.
-        one = len(set(own_metrics.values())) == 1 < len(own_metrics)
-        layout.metrics = {n: e for n, e in own_metrics.items() if one or n.endswith(")")}
+        common = [ending for ending, own in endings.items() if len(own) > 1]
+        layout.metrics = {n: e for n, e in own_metrics.items() if [e] == common or n.endswith(")")}
         endings = {e: own for e, own in endings.items() if _names.aside(e) == "spreads"}
     endings = {ending: own for ending, own in endings.items() if len(own) > 1 or wanted}
     for ending in [e for e in endings if _names.aside(e) == "spreads" and not wanted]:

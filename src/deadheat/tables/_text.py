@@ -152,7 +152,8 @@ def _find_header(rows: list[list[str]], file: File) -> tuple[int, int]:
             return last > first or units or bool(_names.role(row[0]))
         # Beside a label, words are the marks of failed runs, or need a message.
         labelled = row[0] not in ("", top[0]) and row[0][0] not in "([" and not _names.role(row[0])
-        marks = labelled and (top[0] or all(map(is_blank, cells)))
+        complete = top[0] and all(any(top[k : k + 1]) for k in scored)
+        marks = labelled and (complete or all(map(is_blank, cells)))
         return (
             bool(cells) and not marks and not any(re.search(r"^\W*\d|\d[.,]\d", c) for c in cells)
         )
