@@ -81,8 +81,9 @@ def _test(arguments: argparse.Namespace, tables: list[Any], notes: list[str]) ->
     settings = {key: value for key in _TESTING if (value := getattr(arguments, key)) is not None}
     settings |= {"nan_policy": "omit", "rng": arguments.seed}
     if arguments.outcomes:
-        features, labels = None, list(getattr(tables[0], "index", ()))
+        features = None
         if arguments.features:
+            labels = list(getattr(tables[0], "index", ()))
             features, own = _read_features(arguments.features, labels, **_reading(arguments))
             notes += [f"{arguments.features}: {note}" for note in own]
         return calibrate_outcomes(tables[0], tables[1], features=features, **settings)

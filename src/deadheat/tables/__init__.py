@@ -12,7 +12,6 @@ from ._open import expanded as _expanded
 from ._open import read_text as _read_text
 from ._read import read_results
 from ._results import Results
-from ._results import outcome as _outcome
 from ._samples import plain_table as _plain_table
 from ._samples import read_pair as _read_pair
 from ._samples import read_rows as _read_rows
@@ -24,7 +23,6 @@ __all__ = [
     "_directions",
     "_expanded",
     "_grouped",
-    "_outcome",
     "_plain_table",
     "_quantity",
     "_read_features",

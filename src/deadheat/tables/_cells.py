@@ -63,6 +63,11 @@ def is_blank(cell: str) -> bool:
     return is_missing(cell) or bool(_CODE.fullmatch(cell) or _INFINITE.fullmatch(cell))
 
 
+def listed(table: Table, name: str) -> list[list[str]]:
+    """Split each cell of a column of lists into its entries."""
+    return [re.findall(r"[^\[\],\s]+", cell) for cell in table.labels(name)]
+
+
 def kind(table: Table, name: str) -> str:
     """Say what a column holds: "empty", "whole", "real", "truths", "lists" or "text"."""
     if (column := table.frame[name]).dtype.kind in "biu":

@@ -74,7 +74,7 @@ def _values(layout: Layout) -> Floats:
     """Read the columns of scores. A list of scores becomes a row for each fold."""
     table, names = layout.table, list(layout.scores)
     if lists := [name for name in names if layout.kinds[name] == "lists"]:
-        cells = {n: [re.findall(r"[^\[\],\s]+", c) for c in table.labels(n)] for n in names}
+        cells = {n: _cells.listed(table, n) for n in names}
         sizes = np.max([[len(own) for own in cells[name]] for name in lists], axis=0).clip(1)
         table.file.check_size(int(sizes.sum()) * table.frame.shape[1])
         table.keep(rows := np.repeat(np.arange(len(table)), sizes))

@@ -137,7 +137,7 @@ def _labels(
 def _draws(table: Table, names: list[str]) -> Floats:
     """Read the draws, without the columns that describe the inputs or sum up the draws."""
     if len(names) == 1 and _cells.kind(table, *names) == "lists":
-        cells = [re.findall(r"[^\[\],\s]+", cell) for cell in table.labels(*names)]
+        cells = _cells.listed(table, *names)
         table.frame = pd.DataFrame(cells, table.frame.index, dtype=object).rename(columns=str)
         return _cells.numbers(table, table.names)
     ends = {*names[:_EDGE], *names[-_EDGE:]} if len(names) > 3 else set()

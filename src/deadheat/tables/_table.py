@@ -259,7 +259,7 @@ class Table:
         for text in listing(names):
             for name in [text] if text in self.frame else map(str.strip, text.split(",")):
                 own = self.find(name) or VIRTUAL.get(name) or self.part(name)
-                own = own or name * (name in VIRTUAL.values())
+                own = own or (name if name in VIRTUAL.values() else "")
                 own = own or next((c for c in self.names if _names.bare(c) == name), "")
                 if not own:
                     choices = f"With {option(flag)}, choose from {quoted_list(self.names, 40)}"

@@ -10,7 +10,7 @@ import numpy as np
 
 from .. import _names
 from .._errors import option, quoted_list
-from .._table import FILE, KEYS, File, Table, groups, renamed
+from .._table import FILE, KEYS, File, Table, distinct, renamed
 from ._long import Record, from_records, scored
 
 
@@ -23,7 +23,7 @@ def timings(runs: list[Record], file: File, metric: str, greater: bool | None, m
     return scored(table, table.frame["score"], metric, greater)
 
 
-def distinct(names: list[str], details: list[Mapping[str, object]]) -> list[str]:
+def told_apart(names: list[str], details: list[Mapping[str, object]]) -> list[str]:
     """Tell apart benchmarks of one name by their details, or else by their order."""
     counts = collections.Counter(names)
     names = [
@@ -60,7 +60,7 @@ def _by_file(table: Table) -> None:
     table.roles |= {"algorithm": ["the algorithm's name"], "run": ["the process"]}
     cells = [table.labels("the algorithm's name"), table.labels("benchmark")]
     table.paired = False
-    if groups([*cells, files], len(table)).max() > groups(cells, len(table)).max():
+    if distinct([*cells, files], len(table)) > distinct(cells, len(table)):
         table.timed = "processes"
 
 
@@ -114,7 +114,7 @@ def assign(table: Table) -> None:
             table.roles["algorithm"] = [FILE, *table.roles["algorithm"]]
     elif not table.alone:
         _by_file(table)
-        shared = groups([names, table.labels(FILE)], len(table)).max() >= len(names.categories)
+        shared = distinct([names, table.labels(FILE)], len(table)) > len(names.categories)
         if shared or len(table.files) < 2 or given:
             table.roles["dataset"] = ["benchmark"]
         elif len(names.categories) > len(table.files):

@@ -7,7 +7,7 @@ from .._cells import SECONDS
 from .._errors import quoted
 from .._table import File, Table
 from ._long import Record
-from ._timings import distinct, timings
+from ._timings import timings, told_apart
 
 TITLE = "cargo bench"
 _PLAIN = r"^test (?P<test>.+?) +\.\.\. (?:bench: +(?P<ns>[\d,.]+) ns/iter|(?P<failed>FAILED))"
@@ -35,7 +35,7 @@ def read(data: str, file: File) -> Table:
             cause = f"{quoted(sign[0])} follows no name. Keep what the benchmarks print out of it"
             raise file.error(cause, data.count("\n", 0, sign.start()) + 1)
     runs: list[Record] = []
-    names = distinct([line["test"] or line["name"] for line in found], [{}] * len(found))
+    names = told_apart([line["test"] or line["name"] for line in found], [{}] * len(found))
     for name, line in zip(names, found, strict=True):
         value = float((line["ns"] or line["value"] or "nan").replace(",", ""))
         runs.append({"benchmark": name, "score": value * SECONDS[line["unit"] or "ns"]})

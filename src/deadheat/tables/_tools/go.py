@@ -5,7 +5,7 @@ from typing import Any
 
 from .._errors import quoted, quoted_list
 from .._nested import parsed
-from .._table import File, Table
+from .._table import PER_FILE, File, Table
 from ._long import Record
 from ._timings import timings
 
@@ -84,7 +84,7 @@ def read(data: str, file: File) -> Table:
 
 def finish(table: Table) -> None:
     """Put the package before the names, if two packages of one file share a name."""
-    frame = table.frame.assign(origin=table.frame.index // 2**32)
+    frame = table.frame.assign(origin=table.frame.index // PER_FILE)
     if (frame.groupby(["origin", "benchmark"])["pkg"].nunique() > 1).any():
         table.put("benchmark", frame["pkg"].fillna("") + "." + frame["benchmark"])
     del table.frame["pkg"]

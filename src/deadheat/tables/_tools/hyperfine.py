@@ -5,7 +5,7 @@ from typing import Any
 from .._cells import SECONDS
 from .._table import File, Table
 from ._long import column, has_columns, has_records
-from ._timings import distinct, timings
+from ._timings import timings, told_apart
 
 TITLE = "hyperfine"
 _MORE = "Give hyperfine's --export-json, which has every run"
@@ -41,7 +41,7 @@ def read(data: Any, file: File) -> Table:
     results = _results(data) if isinstance(data, Table) else data["results"]
     metric = file.metric(["time", *(n for n in ("user", "system") if n in results[0])], "time")
     params = [result.get("parameters", {}) for result in results]
-    runs, names = [], distinct([result["command"] for result in results], params)
+    runs, names = [], told_apart([result["command"] for result in results], params)
     for result, name, own in zip(results, names, params, strict=True):
         values = result.get("times") or [result["mean"]] if metric == "time" else [result[metric]]
         if len(codes := result.get("exit_codes") or [0]) != len(values):

@@ -10,7 +10,7 @@ from typing import Any
 from .._cells import is_missing
 from .._errors import quoted, quoted_list
 from .._nested import parsed
-from .._table import FILE, File, Table, groups
+from .._table import FILE, File, Table, distinct
 from ._long import Record, from_records, scored
 
 TITLE = "lm-evaluation-harness"
@@ -180,7 +180,7 @@ def _samples(text: str, file: File) -> list[Record]:
 def finish(table: Table) -> None:
     """Name the models by their files if two of one name were run on the same task."""
     cells = [table.labels("the model"), table.labels("name")]
-    if groups([*cells, table.labels(FILE)], len(table)).max() > groups(cells, len(table)).max():
+    if distinct([*cells, table.labels(FILE)], len(table)) > distinct(cells, len(table)):
         table.roles["algorithm"] = [FILE]
         table.file.note(
             "Several files are of the same model and task, so each is named by its file."

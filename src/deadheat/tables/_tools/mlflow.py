@@ -10,7 +10,7 @@ from ..._base.words import counted
 from .. import _names
 from .._cells import kind, numbers
 from .._layout import is_spare
-from .._table import KEYS, File, Table, groups
+from .._table import KEYS, File, Table, distinct
 from ._long import has_columns, scored
 
 TITLE = "MLflow"
@@ -144,7 +144,5 @@ def read(table: Table, file: File) -> Table:
         for k in KEYS
         for n in table.named(k, file.request[k]) or table.roles.get(k, [])
     ]
-    table.paired = bool(roles["run"] or roles["fold"]) or groups(
-        given, len(table)
-    ).max() + 1 == len(table)
+    table.paired = bool(roles["run"] or roles["fold"]) or distinct(given, len(table)) == len(table)
     return table

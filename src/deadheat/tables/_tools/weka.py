@@ -7,7 +7,7 @@ from .._cells import kind
 from .._metrics import metric_of
 from .._table import File, Table, renamed
 from ._long import Record, column, from_records, has_columns, qualify, scored
-from ._timings import distinct
+from ._timings import told_apart
 
 TITLE = "Weka Experimenter"
 _START = re.compile(r"(?m)^Tester: +weka\.[^\n]*\nAnalysing: +(\w+)")
@@ -38,7 +38,7 @@ def _printed(text: str, file: File) -> Table:
         found for line in text.split("\n") if line != header and (found := _ROW.fullmatch(line))
     ]
     records: list[Record] = []
-    for name, row in zip(distinct([row[1] for row in rows], [{}] * len(rows)), rows, strict=True):
+    for name, row in zip(told_apart([row[1] for row in rows], [{}] * len(rows)), rows, strict=True):
         if len(means := _MEAN.findall(f"{row[2]} {row[3]}")) != len(schemes):
             raise file.error(f"the row of {name!r} lacks a scheme's mean. {remedy}")
         records += [

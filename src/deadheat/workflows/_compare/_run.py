@@ -360,8 +360,9 @@ def compare(
     draws = None if draws is None else options.whole("draws", draws, 1, options.MAX_DRAWS)
     running = Repeatable.check(rng, workers, backend)
 
-    results = _read(data, {"cluster": cluster, **reading})
-    suite, kind, origin, notes = _suite(results, asked, {"cluster": cluster, **reading})
+    reading = {"cluster": cluster, **reading}
+    results = _read(data, reading)
+    suite, kind, origin, notes = _suite(results, asked, reading)
     overlap = asked.overlap(results)
     chosen = kind(
         rope=_prepare.inner_rope(suite, width),
