@@ -138,7 +138,9 @@ def _draws(table: Table, names: list[str]) -> Floats:
     """Read the draws, without the columns that describe the inputs or sum up the draws."""
     if len(names) == 1 and _cells.kind(table, *names) == "lists":
         cells = _cells.listed(table, *names)
-        table.frame = pd.DataFrame(cells, table.frame.index, dtype=object).rename(columns=str)
+        width = max(map(len, cells))
+        rows = [[*own, *[None] * (width - len(own))] for own in cells]
+        table.frame = pd.DataFrame(rows, table.frame.index, dtype=object).rename(columns=str)
         return _cells.numbers(table, table.names)
     ends = {*names[:_EDGE], *names[-_EDGE:]} if len(names) > 3 else set()
     if odd := dict.fromkeys(
