@@ -192,7 +192,7 @@ def merge(parts: list[Part], request: Request, files: list[Any]) -> Results:
         n if len(by) >= len(files) or shared & {*by} else f"{quoted_list(by, 3)}: {n}"
         for n, by in said.items()
     ]
-    frame = {k: labels[k].categories.array.take(labels[k].codes) for k in KEYS}
+    frame = {k: labels[k].categories.astype(str).array.take(labels[k].codes) for k in KEYS}
     return Results(
         scores=pd.DataFrame({**frame, "score": scores}, copy=False),
         layout=" and ".join(sorted({_shape(part.layout) for part in parts})),

@@ -7,7 +7,7 @@ import unicodedata
 from importlib import resources
 from typing import NamedTuple
 
-_INITIALS = {"r": "recall", "p": "precision", "h": "hit rate", "n": "ndcg"}
+_INITIALS = {"r": "recall", "p": "precision", "h": "hit rate", "n": "ndcg", "e": "expected reciprocal rank"}
 _NEGATIONS = ("neg", "negated", "negative")
 # In a title or a file's name, these phrases name no metric.
 _IDIOMS = r"time series|real time|(over|test|one|\d+) times?\b|(cost|loss) (sensitive|function)s?"
@@ -44,9 +44,15 @@ def known() -> dict[str, Metric]:
 
 
 def spelt(name: str) -> str:
-    """Write out the metric in a name such as "R@10"."""
-    short = r"(?i)(?<![a-z])([rpn](?=@)|(h|hr|hits?)(?=@|_at_))"
+    """Write out the metric in a name such as "R@10" or "ERR@20"."""
+    short = r"(?i)(?<![a-z])([rpn](?=@)|(h|hr|hits?|err)(?=@|_at_))"
     return re.sub(short, lambda found: _INITIALS[found[0][0].lower()], name)
+
+
+def _only_describes(after: list[str]) -> bool:
+    """Tell whether these words make a common word part of a longer name, as in "short time ..."."""
+    unknown = [word for word in after if len(word) > 5 and word not in known()]
+    return len(unknown) > 1 and after[0] == unknown[0]
 
 
 def mentioned(text: str, *, title: bool = False) -> list[Metric]:
@@ -62,6 +68,8 @@ def mentioned(text: str, *, title: bool = False) -> list[Metric]:
             forms = [name, *(name.removesuffix(end) for end in ("s", "es") if len(name) > 4)]
             forms += [] if title or stop > start + 1 else ["*" + name[-4:], "*" + name[-5:]]
             metric = next((table[form] for form in forms if form in table), None)
+            if metric and (metric.vague or name == "time") and _only_describes(words[stop:]):
+                metric = metric._replace(greater=None)
             if metric and not (title and metric.vague):
                 negated = any(word in _NEGATIONS for word in words[:start] + words[stop:][-1:])
                 phrase = "neg " * negated + " ".join(words[start:stop])

@@ -138,7 +138,7 @@ class File:
 
 def categorical(codes: Any, names: Any) -> Labels:
     """Make labels of distinct names."""
-    index: Any = names if isinstance(names, pd.Index) else pd.Index(list(names), dtype=str)
+    index: Any = names if isinstance(names, pd.Index) else pd.Index(list(names), dtype=object)
     found: Any = pd.Categorical.from_codes(codes, index, validate=False)
     return found  # type: ignore[no-any-return]
 
@@ -212,7 +212,7 @@ def as_labels(column: Any) -> Labels:
     if (codes < 0).any():
         codes, names = np.where(codes < 0, len(names), codes), [*names, ""]
     elif cells.inferred_type == "string" and _names.are_tidy(names):
-        return categorical(codes, cells.astype(str))
+        return categorical(codes, names)
     return renamed(categorical(codes, list(map(str, range(len(names))))), map(_names.text, names))
 
 

@@ -322,8 +322,8 @@ def _drop_rows(table: Table, header: list[str], length: Callable[[int], int]) ->
     # Only the rows that lack their last cell, or that begin as a header or a comment, are in doubt.
     suspect = frame.iloc[:, -1].isna().to_numpy().copy()
     if first is not None:
-        own = first.categories
-        suspect |= np.asarray(own.isin(["", header[0]]) | own.str.startswith("# "))[first.codes]
+        starts = [n in ("", header[0]) or n[:2] == "# " for n in first.categories.tolist()]
+        suspect |= np.take(starts, first.codes)
     suspect[:1] = True
     dropped, said, titles = [], [], dict[int, str]()
     for at, cells in zip(

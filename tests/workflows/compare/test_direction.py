@@ -12,11 +12,12 @@ fit_time WER PAR10
 classif.ce mmce IGD IGD+ WQL MSIS wape makespan False_positive_rate regr.rmse Percent_incorrect
 negative_log-likelihood bits_per_byte word_perplexity Elapsed_Time_training usercpu_time_millis
 mean_absolute_error ns/op sec/token ms_per_step
-runtime(s) davies_bouldin_score Score↓ mean_pinball_loss"""
+runtime(s) davies_bouldin_score Score↓ mean_pinball_loss binary_cross_entropy time_to_solution"""
 HIGHER = """accuracy neg_log_loss mAP map@10 r2 auc f1_macro percent_correct HV items_per_second
 neg_mean_squared_error classif.acc predictive_accuracy area_under_roc_curve exact_match pass@1
 d2_log_loss_score acc_norm eval/return Kappa_statistic
-tokens/sec msgs/sec bytes/s images_per_minute requests/hour hamming_score MB/s neg_brier_score"""
+tokens/sec msgs/sec bytes/s images_per_minute requests/hour hamming_score MB/s neg_brier_score
+ERR@20 DistanceIntersectionOverUnion f_meas kap bleurt"""
 
 
 def test_names_of_metrics():
@@ -32,6 +33,9 @@ def test_names_of_metrics():
         "acc_per_time",
         "rps",
         "nhv",
+        "rpd",
+        "entropy",
+        "ShortTimeObjectiveIntelligibility",
         "errors/sec",
     )
     assert [name for name in unknown if metric_of(name)] == []
