@@ -7,7 +7,13 @@ import unicodedata
 from importlib import resources
 from typing import NamedTuple
 
-_INITIALS = {"r": "recall", "p": "precision", "h": "hit rate", "n": "ndcg", "e": "expected reciprocal rank"}
+_INITIALS = {
+    "r": "recall",
+    "p": "precision",
+    "h": "hit rate",
+    "n": "ndcg",
+    "e": "expected reciprocal rank",
+}
 _NEGATIONS = ("neg", "negated", "negative")
 # In a title or a file's name, these phrases name no metric.
 _IDIOMS = r"time series|real time|(over|test|one|\d+) times?\b|(cost|loss) (sensitive|function)s?"

@@ -20,7 +20,8 @@ _LEVELS = "key", "inner key", "third key", "fourth key"
 
 def is_json(text: str) -> bool:
     """Tell JSON from a table whose first cell begins with a bracket."""
-    return bool(re.match(r'\s*(\{\s*["}]|\[\s*([{\["\]]|[-\d][^\]\n]*[,\n]))', text[:1000]))
+    start = r'(\s*+(//|#).*\n)*+\s*(\{\s*["}]|\[\s*([{\["\]]|[-\d][^\]\n]*[,\n]))'
+    return bool(re.match(start, text[:1000]))
 
 
 def parsed(text: str, file: File) -> Any:
@@ -39,9 +40,8 @@ def parsed(text: str, file: File) -> Any:
             document, at = decoder.raw_decode(text, at)
             documents.append(document)
     except json.JSONDecodeError as error:
-        raise file.error(
-            f"this is not valid JSON ({error.msg}). Correct it", error.lineno
-        ) from None
+        cause = "it has no comments" if text[error.pos :][:1] in ("/", "#") else error.msg
+        raise file.error(f"this is not valid JSON ({cause}). Correct it", error.lineno) from None
     except RecursionError:
         raise file.error(f"it is nested too deeply. {PLAIN}") from None
     return documents[0] if len(documents) == 1 else documents

@@ -9,6 +9,7 @@ from typing import Any
 
 from ..._base.extras import require
 from .._errors import quoted
+from .._names import text
 from .._open import Archive, damaged
 from .._table import File, Table
 from ._long import Record, from_records, scored
@@ -63,10 +64,10 @@ def read(data: Any, file: File) -> Table:
         raise file.error("this log has no samples. Run inspect without --no-log-samples")
     if (status := log.get("status", "started")) != "success":
         file.note(f"The log's status is {quoted(status)}, so questions may be missing.")
-    scorers = [name for sample in samples for name in _values(sample)]
+    values = list(map(_values, samples))
+    scorers = [name for own in values for name in own]
     metric, records, graded = file.metric(scorers, *scorers[:1]), [], True
-    for sample in samples:
-        value = _values(sample).get(metric)
+    for sample, value in zip(samples, (own.get(metric) for own in values), strict=True):
         grade = _GRADES.get(value, _GRADES.get(value.lower())) if isinstance(value, str) else None
         graded &= value is None or grade is not None or isinstance(value, bool)
         own: Record = {
@@ -74,7 +75,7 @@ def read(data: Any, file: File) -> Table:
         }
         own |= {"the model": about["model"], "task": about["task"], "epoch": sample["epoch"]}
         own |= {
-            "name": f"{about['task']} / {sample['id']}",
+            "name": f"{about['task']} / {text(sample['id'])}",
             "score": value if grade is None else grade,
         }
         records.append(own)
