@@ -138,7 +138,7 @@ def test_a_comma_that_may_separate_thousands(read, cells):
         ("dataset;a;b\nx;1.234;987,5\n", "or separate thousands"),
         ("dataset,a,b\nx,0.5%,0.4\n", "percent sign"),
         ('{"a": {"x": 1, "x": 2}}', "'x' is twice"),
-        ('// exported\n{"a": 0.5}', "line 1: .* it has no comments"),
+        ('// exported\n{"a": 0.5}', "line 1: .*it has no comments"),
         ('{"a": 0.5}\n\n{"a": }', "line 3: this is not valid JSON"),
         ('{"dataset": "x", "a": 0.5}\n\n{"dataset": "y", "a": "no"}', "row 2, column 'a'"),
         ("[" * 100_000, "nested too deeply"),
