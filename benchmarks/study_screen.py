@@ -1,6 +1,6 @@
 """Measure screening by simulation. Prints Markdown.
 
-python -m benchmarks.study_screen [fdr] [peers] [fits]
+python -m benchmarks.study_screen [fdr] [designs] [peers] [fits]
 
 `peers` needs the extra of that name.
 """
@@ -11,6 +11,7 @@ import warnings
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from scipy.signal import lfilter
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_selection import SelectFdr
 from sklearn.metrics import roc_auc_score
@@ -69,6 +70,40 @@ def fdr():
             cells.append("{:.1%}; {:.1%}, {:.0%}".format(*np.mean(found, axis=0)))
         row(kind, *cells)
         sys.stdout.flush()
+
+
+def design(kind, rng, count=500):
+    """Return null columns, a target, and what the screen must be told about them."""
+    if kind == "a sum and a ratio of the given, with noise":
+        a, b = rng.gamma(3, size=(2, 800, 1))
+        X = np.hstack([a + b, a / b]).repeat(count // 2, axis=1)
+        X += rng.normal(size=X.shape) * np.tile([0, 0.01, 0.03, 0.1, 0.3], count // 5)
+        return X, (a + b)[:, 0] + rng.normal(size=800), {"given": np.c_[a, b]}
+    if kind == "series with a correlation of 0.9, in 10 blocks":
+        X = lfilter([1], [1, -0.9], rng.normal(size=(1000, count + 1)), axis=0)
+        return X[:, 1:], X[:, 0], {"groups": np.arange(1000) // 100}
+    units = int(kind.split()[0])
+    groups = rng.choice(units, 1200, p=rng.dirichlet(np.full(units, 4)))
+    levels, slopes = 0.6 * rng.normal(size=(2, units, count))[:, groups]
+    if "strata" in kind:
+        X, y = levels + levels[:, :1] + rng.normal(size=levels.shape), levels[:, 0]
+        return X, y + rng.normal(size=1200), {"given": pd.Categorical(groups)}
+    y = groups % 2 if "between" in kind else rng.integers(0, 2, 1200)
+    own = slopes * (y[:, None] - 0.5) if "within" in kind else 0
+    return rng.poisson(0.5 * np.exp(levels + own)), y, {"groups": groups}
+
+
+def designs(repeats=200):
+    """Give the share of runs that select any of 500 null columns, told the design or not."""
+    header("design", "told", "not told")
+    kinds = ["300 strata", "a sum and a ratio of the given, with noise"]
+    kinds += [f"{n} donors, target {at}" for at in ("between", "within") for n in (6, 20)]
+    for kind in *kinds, "series with a correlation of 0.9, in 10 blocks":
+        rng, found = np.random.default_rng(0), []
+        for _ in range(repeats):
+            X, y, told = design(kind, rng)
+            found.append([dh.screen_features(X, y, **own).support.any() for own in (told, {})])
+        row(kind, *(f"{share:.1%}" for share in np.mean(found, axis=0)))
 
 
 def problem(kind, rng, rows=2500, count=200):
@@ -138,5 +173,5 @@ def fits():
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", FutureWarning)
-    for name in sys.argv[1:] or ["fdr", "peers", "fits"]:
-        {"fdr": fdr, "peers": peers, "fits": fits}[name]()
+    for name in sys.argv[1:] or ["fdr", "designs", "peers", "fits"]:
+        {"fdr": fdr, "designs": designs, "peers": peers, "fits": fits}[name]()

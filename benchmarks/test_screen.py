@@ -5,12 +5,15 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
+from scipy import sparse
 from scipy.stats import kendalltau
-from sklearn.feature_selection import mutual_info_classif
+from sklearn.feature_selection import f_classif, mutual_info_classif
 
 import deadheat as dh
 from benchmarks import networks
+from benchmarks.race_fields import DATA
 from benchmarks.study_screen import boruta
 from deadheat.causal import register_causal_learn
 
@@ -54,6 +57,40 @@ def test_memory(note):
     note(
         "screen, 100,000 columns: peak beyond the input", f"{int(done.stdout) / 1e6:.0f} MB", "400"
     )
+
+
+@pytest.mark.parametrize("shape", [(150, 40_000), (2000, 4000), (50_000, 200)])
+def test_against_the_sort(versus, shape):
+    X, y = table(*shape)
+    name = "screen, {:,} rows by {:,}".format(*shape)
+    versus(
+        screen(X, y),
+        (f"{name}: np.sort", lambda: np.sort(X, axis=0), 1, "0.5x"),
+        (f"{name}: f_classif", lambda: f_classif(X, y), 1, "-"),
+    )
+
+
+@pytest.mark.parametrize("form", ["csr", "csc", "normalised"])
+@pytest.mark.parametrize("cells", [1556, 30_000])
+def test_markers(versus, cells, form):
+    illico, anndata = pytest.importorskip("illico"), pytest.importorskip("anndata")
+    if not (DATA / "cells").exists():
+        pytest.skip("the public data sets are not in ../shared/data")
+    X = sparse.load_npz(DATA / "cells" / "counts.npz").astype(np.float32)
+    rows = np.resize(np.arange(X.shape[0]), cells)
+    X, kinds = X[rows], pd.read_csv(DATA / "cells" / "cells.csv").cell_type[rows].to_numpy(str)
+    if form == "normalised":
+        X = sparse.diags_array(1e4 / np.ravel(X.sum(axis=1))) @ X
+    X = (sparse.csc_matrix if form == "csc" else sparse.csr_matrix)(X)
+    data = anndata.AnnData(
+        X, pd.DataFrame({"kind": pd.Categorical(kinds)}, rows.argsort().astype(str))
+    )
+
+    def peer():
+        return illico.asymptotic_wilcoxon(data, False, "kind", n_threads=1)
+
+    label = f"markers, {cells:,} cells, {form}: illico"
+    versus(lambda: dh.find_markers(X, data.obs.kind, workers=1).to_frame(), (label, peer, 1, "2x"))
 
 
 def test_scaling(versus):

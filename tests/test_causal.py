@@ -113,3 +113,16 @@ def test_bad_columns():
         test.pvalue("a", "e")
     with pytest.raises(ValueError, match="neither of which is given"):
         test.pvalue("a", "b", "a")
+
+
+@pytest.mark.parametrize("discrete", [False, True])
+def test_a_learner_keeps_the_edges_of_proportional_columns(discrete):
+    from causallearn.search.ConstraintBased.PC import pc
+
+    a, other = np.random.default_rng(0).normal(size=(2, 500))
+    data = np.column_stack([(np.sign(a) if discrete else a)[:, None] * [1, 2.54, -3], other])
+    with pytest.warns(UserWarning, match="is an exact function of") as caught:
+        graph = pc(data, 0.01, register_causal_learn(), show_progress=False).G.graph
+    assert (graph != 0).sum(axis=0).tolist() == [2, 2, 2, 0]
+    assert len(caught) == 1
+    assert ConditionalTest(data).pvalue(0, 1, [2]) == 1

@@ -41,8 +41,12 @@ from .workflows._race import Race as Race
 from .workflows._race import RaceResult as RaceResult
 from .workflows._race import race as race
 from .workflows._screen import BlanketResult as BlanketResult
+from .workflows._screen import MarkersResult as MarkersResult
+from .workflows._screen import RankResult as RankResult
 from .workflows._screen import ScreenResult as ScreenResult
+from .workflows._screen import find_markers as find_markers
 from .workflows._screen import markov_blanket as markov_blanket
+from .workflows._screen import rank_features as rank_features
 from .workflows._screen import screen_features as screen_features
 from .workflows._select import SelectionResult as SelectionResult
 from .workflows._select import select_features as select_features

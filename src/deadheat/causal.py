@@ -6,11 +6,13 @@ in which its columns are all present.
 """
 
 import functools as _functools
+import warnings as _warnings
 from collections.abc import Iterable as _Iterable
 from typing import Any as _Any
 
 from ._base.aliases import Values as _Values
 from ._base.extras import require as _require
+from ._base.records import Versioned as _Versioned
 from ._inputs import options as _options
 from ._inputs.features import Features as _Features
 from ._methods.pairwise import Pairwise as _Pairwise
@@ -18,7 +20,7 @@ from ._methods.pairwise import Pairwise as _Pairwise
 __all__ = ["ConditionalTest", "register_causal_learn"]
 
 
-class ConditionalTest:
+class ConditionalTest(_Versioned):
     """Test whether two columns of a table are independent, given others.
 
     Pass it as `ci_test` to pgmpy's `PC`, or call `pvalue` from a learner of your own.
@@ -53,6 +55,7 @@ class ConditionalTest:
         self._tests = _Pairwise(table.block(slice(None)), rope)
         self._known: dict[tuple[int, ...], float] = {}
         self._last: tuple[int, ...] = ()
+        self._warned = False
 
     def _key(self, x: _Any, y: _Any, given: _Any) -> tuple[int, ...]:
         if isinstance(given, str) or not isinstance(given, _Iterable):
@@ -74,6 +77,24 @@ class ConditionalTest:
             self._known[key] = self._tests.pvalue(key)
         return self._known[key]
 
+    def _for_a_learner(self, key: tuple[int, ...]) -> float:
+        """Return the p-value, or 0 where only an exact relation makes the two independent.
+
+        A column is independent of everything given its own copy, so a learner would cut it off.
+        """
+        p = self._pvalue(key)
+        if p < 1 or not self._tests.determined(key):
+            return p
+        if not self._warned:
+            self._warned, names = True, [repr(list(self._places)[k]) for k in key]
+            _warnings.warn(
+                f"{names[-2]} or {names[-1]} is an exact function of {', '.join(names[:-2])}, so "
+                "the data cannot say which of them an edge belongs to, and all such edges are "
+                "kept. Leave out the columns that are computed from others.",
+                stacklevel=3,
+            )
+        return 0.0
+
     def pvalue(self, x: _Any, y: _Any, given: _Any = ()) -> float:
         """Return the p-value. Columns go by name, or by position if they have no names."""
         return self._pvalue(self._key(x, y, given))
@@ -83,12 +104,12 @@ class ConditionalTest:
     ) -> bool:
         """Say whether `X` and `Y` pass for independent given `Z`, as pgmpy asks."""
         key = self._last = self._key(X, Y, Z)
-        return self._pvalue(key) >= significance_level
+        return self._for_a_learner(key) >= significance_level
 
     @property
     def p_value_(self) -> float | None:
         """The p-value of the last call, by which pgmpy may orient edges."""
-        return self._pvalue(self._last) if self._last else None
+        return self._for_a_learner(self._last) if self._last else None
 
     @property
     def effect_size_(self) -> float | None:
@@ -108,7 +129,7 @@ def _for_causal_learn() -> type:
         base.__init__(self, data)
 
     def call(self: _Any, X: _Any, Y: _Any, condition_set: _Any = None) -> float:
-        return ConditionalTest.pvalue(self, X, Y, condition_set)
+        return ConditionalTest._for_a_learner(self, self._key(X, Y, condition_set))
 
     return type("_CausalLearnTest", (ConditionalTest, base), {"__init__": start, "__call__": call})
 

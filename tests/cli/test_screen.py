@@ -55,3 +55,14 @@ def test_categories_that_look_alike_are_named(capsys, tmp_path):
     assert (
         "'Basic.', 'basic' apart in 'plan'" in screened(capsys, tmp_path / "typed.csv")["notes"][0]
     )
+
+
+def test_groups(capsys, tmp_path):
+    frame = pd.read_csv(FILE)
+    frame["shop"] = [f"{k % 12:0{2 + k % 2}}" for k in range(len(frame))]
+    frame.to_csv(path := tmp_path / "shops.csv", index=False)
+    wanted = dh.screen_features(frame.drop(columns=["left", "shop"]), frame.left, groups=frame.shop)
+    assert screened(capsys, path, "--groups", "shop")["pvalue"] == pytest.approx(wanted.pvalue)
+    for name, message in ("plan", "--groups has 3 groups"), ("left", "not the target"):
+        assert main(["screen", str(path), "--target", "left", "--groups", name]) == 2
+        assert message in capsys.readouterr().err

@@ -25,6 +25,7 @@ BREAKS = {
         "f2c856a compare* leaderboard * mean_upper"
     ],
     "The mean test is exact": ["f2c856a mean prior_bounds *", "f2c856a mean interval *"],
+    "Screening holds on real designs": ["f2c856a conditional_test pvalue"],
     "An algorithm has one name": [
         "deadheat.Results.aliases",
         "deadheat.tables.Results.aliases",

@@ -13,7 +13,13 @@ pytestmark = pytest.mark.lowest
 
 
 @pytest.mark.filterwarnings("ignore:No features were selected")
-@parametrize_with_checks([ScreenSelector(), ScreenSelector(method="blanket", min_features=1)])
+@parametrize_with_checks(
+    [
+        ScreenSelector(),
+        ScreenSelector(method="blanket", min_features=1),
+        ScreenSelector(method="top"),
+    ]
+)
 def test_estimator_checks(estimator, check):
     check(estimator)
 
@@ -51,3 +57,31 @@ def test_a_screen_and_a_budget_in_the_racing_selector():
         selector.set_params(screen=None).fit(X, y)
     with pytest.raises(TypeError, match="false discovery rate"):
         selector.set_params(screen="yes").fit(X, y)
+
+
+def test_given_groups_and_the_top():
+    rng, groups = np.random.default_rng(0), np.arange(900) // 30
+    X = rng.normal(size=(900, 40)) + rng.normal(size=(30, 40))[groups]
+    X[:, 2] = X[:, 0] + 0.1 * rng.normal(size=900)
+    y = 2 * X[:, 0] + X[:, 1] + 3 * rng.normal(size=30)[groups]
+
+    def chosen(**arguments):
+        pipeline = make_pipeline(ScreenSelector(fdr=0.01, **arguments))
+        return pipeline.fit(X, y, screenselector__groups=groups)[0].get_support(True).tolist()
+
+    assert ScreenSelector().fit(X, y).support_.sum() > 10
+    assert chosen() == [0, 1, 2]
+    assert chosen(given=[0]) == chosen(given=0, method="blanket") == [0, 1]
+    assert chosen(method="top", max_features=2) in ([0, 1], [1, 2])
+
+
+@pytest.mark.parametrize("settings", [{}, {"n_features_to_select": 4}, {"direction": "backward"}])
+def test_a_screen_that_is_too_wide_for_the_budget_is_cut(settings):
+    rng = np.random.default_rng(0)
+    causes = rng.normal(size=(300, 3))
+    X = causes.repeat(200, axis=1) + 0.3 * rng.normal(size=(300, 600))
+    selector = RaceFeatureSelector(GaussianNB(), screen=0.05, budget=3000, rope=0.01, **settings)
+    selector.fit(X, causes.sum(axis=1) > 0)
+    assert selector.screen_.support_.sum() == 600 > 100 > len(selector.raced_)
+    assert selector.selection_.stopped != "budget"
+    assert set(selector.get_support(indices=True) // 200) == {0, 1, 2}

@@ -12,7 +12,9 @@ BATCH_ROWS, CHAIN_ROWS = 2048, 2  # its rows between two reports of progress
 BLOCK_VALUES = 2**23  # a block of weights on NumPy: wide enough to hide Python, and 32 MB
 SERIES_ROWS, SERIES_VALUES = 2048, 2**15  # so that a chunk's cases and edges stay in cache
 SCREENED_VALUES = 2**17  # a block of columns to screen
-DASK_TASKS = 256  # its chunks between two reports of progress
+DESIGN_VALUES = 2**21  # of a regression's terms, while they are dense
+SPARSE_RATIO = 12  # with so many terms for each that a row touches, sparse products are faster
+DASK_TASKS = 256  # a screen's chunks between two reports of progress
 L1_BYTES = 2**15
 SCRATCH_BYTES = 100e6  # for the blocks of all threads
 

@@ -155,6 +155,23 @@ class Features:
         """The rows and the columns."""
         return self.data.shape[0], self.data.shape[1]
 
+    @property
+    def filled(self) -> int:
+        """The values that are stored of an average column."""
+        return int(self.data.nnz // self.shape[1] if _is_sparse(self.data) else self.shape[0])
+
+    def named(self, names: Any) -> "Features":
+        """Give the columns these labels."""
+        import pandas as pd
+
+        labels = pd.Index([names] if isinstance(names, str) else list(names), tupleize_cols=False)
+        if len(labels) != self.shape[1]:
+            raise ValueError(
+                f"names has {len(labels):,} entries and {self.argument} has {self.shape[1]:,} "
+                "columns. Give one name a column."
+            )
+        return replace(self, labels=labels)
+
     def find(self, what: str, wanted: Any) -> list[int]:
         """Return the positions of the columns with these labels, or else at these positions."""
         single = isinstance(wanted, str) or not isinstance(wanted, Iterable)
@@ -213,17 +230,66 @@ class Features:
             )
         return Block(values, nominal)
 
-    def beside(self, name: str, value: Values) -> Block:
-        """Read a small table whose rows pair with these, by label if both have labels."""
+    def nonzeros(self, columns: slice | Array) -> Any:
+        """Read these columns of numbers without gaps, as a CSC matrix that stores no zero."""
+        from scipy.sparse import csc_array
+
+        if _is_sparse(self.data):
+            part = self.data[:, columns]
+            if not self.data.has_canonical_format:
+                part.sum_duplicates()
+            part.data = part.data.astype(np.float64, copy=False)
+            if (part.data == 0).any():
+                part.eliminate_zeros()
+            nominal = np.zeros(part.shape[1], bool)
+        else:
+            values, nominal = self.block(columns)
+            kept = np.flatnonzero(values != 0)
+            starts = kept.searchsorted(np.arange(len(values) + 1) * self.shape[0])
+            rows = kept - (np.arange(len(values)) * self.shape[0]).repeat(np.diff(starts))
+            part = csc_array((values.take(kept), rows, starts), values.shape[::-1])
+        nominal[part.indptr.searchsorted(np.flatnonzero(np.isnan(part.data)), "right") - 1] = True
+        if nominal.any():
+            raise ValueError(
+                f"{self.place(np.arange(self.shape[1])[columns][nominal][0])} holds categories or "
+                "missing values. Leave it out, fill it, or use screen_features, which takes both."
+            )
+        return part
+
+    def _paired(self, name: str, value: Values) -> tuple["Features", slice | Array]:
+        """Check a small table, and return the order in which its rows pair with these."""
         other = Features.of(name, value, self.omit)
         if other.shape[0] != self.shape[0]:
             raise ValueError(
                 f"{self.argument} has {self.shape[0]:,} rows and {name} has {other.shape[0]:,}, "
                 "but they are paired one to one. Pass one row an observation in both."
             )
-        values, nominal = other.block(slice(None))
+        order = None
         if self.index is not None and other.index is not None:
             remedy = f"or pass {name}.to_numpy() to pair by position"
             order = match_labels(self.argument, self.index, name, other.index, remedy)
-            values = values if order is None else values.take(order, axis=1)
-        return Block(values, nominal)
+        return other, slice(None) if order is None else order
+
+    def beside(self, name: str, value: Values) -> Block:
+        """Read a small table whose rows pair with these, by label if both have labels."""
+        other, order = self._paired(name, value)
+        values, nominal = other.block(slice(None))
+        return Block(np.ascontiguousarray(values[:, order]), nominal)
+
+    def labelled(self, column: int) -> Any:
+        """Return one column as it was given, so that long identifiers stay apart."""
+        if hasattr(self.data, "iloc"):
+            return self.data.iloc[:, column].array
+        if _is_sparse(self.data) or isinstance(self.data, np.ma.MaskedArray):
+            return self.block(slice(column, column + 1)).values[0]
+        return np.asarray(self.data[:, column])
+
+    def codes(self, name: str, value: Values) -> tuple[Array, list[Any]]:
+        """Read a label for each row. Return its code, which is -1 where missing, and the labels."""
+        import pandas as pd
+
+        other, order = self._paired(name, value)
+        if other.shape[1] != 1:
+            raise ValueError(f"{name} has {other.shape[1]} columns. Give each row one label.")
+        codes, labels = pd.Series(other.labelled(0)).factorize(sort=True)
+        return codes[order], labels.tolist()

@@ -9,28 +9,16 @@ from .._base.aliases import Array
 from .._lanes import association as layout
 from .compiler import helper, kernel, routine, summing
 from .contingency import add_margin, add_row, occupied
+from .order import runs
 from .saddle import corrected, histogram
 
 _Target: TypeAlias = tuple[Array, Array, int, bool]
 """Each row's score and class, the number of classes or 0, and whether the scores are smooth."""
 _Scratch: TypeAlias = tuple[Array, Array, Array]
-"""Floats `[4, row]`, int32 `[4, row]`, and two histograms."""
+"""Floats `[6, row]`, int32 `[4, row]`, and two histograms. The last two rows of floats hold the
+scores of a whole column without ties."""
 _ALIKE = 0.9
 """Past this squared correlation with the trend, a column has no bend of its own."""
-
-
-@routine
-def _runs(values: Array, order: Array, ends: Array) -> tuple[int, int, int]:
-    """Write where each tie ends. Return the values present, the ties, and the largest tie."""
-    n = len(order)
-    while n and values[order[n - 1]] != values[order[n - 1]]:
-        n -= 1
-    count = begin = largest = 0
-    for i in range(1, n + 1):
-        if i == n or values[np.uint64(order[i])] != values[np.uint64(order[i - 1])]:
-            ends[count], largest = i, max(largest, i - begin)
-            count, begin = count + 1, i
-    return n, count, largest
 
 
 @summing
@@ -69,21 +57,48 @@ def _influence(a: Array, b: Array, r: float) -> float:
 
 
 @routine
-def _scores(ends: Array, trend: Array, bend: Array) -> bool:
-    """Write the ranks, and their distances from the middle less any trend. Say if those vary."""
-    n, begin = len(trend), 0
+def _ties(ends: Array) -> tuple[int, int, float]:
+    """Return where the largest tie begins and ends, and the share of variance that ties leave."""
+    n, begin, first, last, lost = int(ends[-1]), 0, 0, 1, 0.0
+    if len(ends) == n:
+        return first, last, 1.0
+    for end in ends:
+        size = int(end) - begin
+        if size > last - first:
+            first, last = begin, int(end)
+        lost += float(size) ** 3 - size
+        begin = int(end)
+    return first, last, 1 - lost / (float(n) ** 3 - n)
+
+
+@routine
+def _scores(ends: Array, tie: tuple[int, int], trend: Array, bend: Array) -> int:
+    """Write the ranks, and a second score less any trend. Return its view, or PLAIN for none.
+
+    That score is the distance from the middle or, beside a majority that ties at one end, the rank
+    among the other values.
+    """
+    (first, last), n, begin = tie, len(trend), 0
+    others = n - (last - first)
+    inflated = 2 * others <= n and max(first, n - last) >= layout.ONE_SIDE * others
     for end in ends:
         rank = (begin + int(end) - n) / n
+        second = abs(rank)
+        if inflated:
+            among = begin + int(end) - 2 * (last - first) * (begin >= last)
+            second = 0.0 if begin == first else (among - others) / others
         for i in range(begin, end):
-            trend[i], bend[i] = rank, abs(rank)
+            trend[i], bend[i] = rank, second
         begin = int(end)
     _standardise(trend)
     if len(ends) < 3 or not _standardise(bend):
-        return False
+        return layout.PLAIN
     r = _dot(trend, bend) / n
     for i in range(n):
         bend[i] -= r * trend[i]
-    return r * r < _ALIKE and _standardise(bend)
+    if r * r >= _ALIKE or not _standardise(bend):
+        return layout.PLAIN
+    return layout.NONZERO if inflated else layout.U_SHAPE
 
 
 @routine
@@ -135,7 +150,7 @@ def _tally(labels: Array, counts: Array) -> None:
 @routine
 def _column(
     order: Array,
-    runs: tuple[int, int, int],
+    found: tuple[int, int],
     nominal: bool,
     target: _Target,
     logs: Array,
@@ -143,11 +158,16 @@ def _column(
     out: Array,
 ) -> int:
     """Test one column that varies, and return the kind of test."""
-    (n, count, largest), (y, classes, k, smooth_y), (floats, ints, bins) = runs, target, scratch
+    (n, count), (y, classes, k, smooth_y), (floats, ints, bins) = found, target, scratch
     trend, bend, own, work = floats[0, :n], floats[1, :n], floats[2, :n], (floats[3], bins)
     ends, labels, sizes = ints[0, :count], ints[1, :n], ints[2, :k]
-    smooth_x, smooth_y = largest <= layout.SMOOTH * n, smooth_y and 2 * n > len(order)
+    first, last, out[layout.UNTIED] = _ties(ends)
+    smooth_x, smooth_y = last - first <= layout.SMOOTH * n, smooth_y and 2 * n > len(order)
     nominal, begin = nominal and count > 2, 0
+    if count == len(order) > 2 and not nominal:
+        trend, bend, out[layout.VIEW] = floats[4], floats[5], layout.U_SHAPE
+    elif not nominal:
+        out[layout.VIEW] = _scores(ends, (first, last), trend, bend)
     if k > 2 or (k and nominal):
         for i in range(n):
             labels[i] = classes[np.uint64(order[i])]
@@ -166,8 +186,7 @@ def _column(
                 begin = int(end)
             add_margin(sizes, n, logs, slopes, out)
             return layout.TABLE
-        out[layout.BEND] = -1.0
-        if _scores(ends, trend, bend):
+        if out[layout.VIEW]:
             _groups(bend, labels, sizes, smooth_x, work, out[layout.BEND :])
         _groups(trend, labels, sizes, smooth_x, work, out[layout.TREND :])
         return layout.CLASSES
@@ -175,7 +194,7 @@ def _column(
         own[i] = y[np.uint64(order[i])]
     if not _standardise(own):
         return layout.CONSTANT
-    out[layout.DF], out[layout.BEND] = 1.0, -1.0
+    out[layout.DF] = 1.0
     if nominal:
         for level in range(count):
             for i in range(begin, ends[level]):
@@ -184,7 +203,7 @@ def _column(
         out[layout.DF] = count - 1
         _groups(own, labels, ints[2, :count], smooth_y, work, out[layout.TREND :])
         return layout.GROUPS
-    if _scores(ends, trend, bend):
+    if out[layout.VIEW]:
         _correlation(bend, own, smooth_x or smooth_y, bins, out[layout.BEND :])
     _correlation(trend, own, smooth_x or smooth_y, bins, out[layout.TREND :])
     return layout.CORRELATION
@@ -194,33 +213,34 @@ def _column(
 def marginal(
     block: tuple[Array, Array, Array], target: _Target, logs: Array, scratch: _Scratch, out: Array
 ) -> None:
-    """Test each row of the block's values, given its order and whether it is nominal."""
-    values, orders, nominal = block
+    """Test each row of the block's values, given its sorted keys and whether it is nominal."""
+    (values, keys, nominal), floats, ends = block, scratch[0], scratch[1][0]
+    for i in range(len(ends)):
+        ends[i] = i + 1
+    _scores(ends, (0, 1), floats[4], floats[5])
     for j in range(len(values)):
-        runs = _runs(values[j], orders[j], scratch[1][0])
-        out[j, layout.SIZE] = runs[0]
-        if runs[1] > 1:
-            out[j, layout.KIND] = _column(
-                orders[j], runs, nominal[j], target, logs, scratch, out[j]
-            )
+        found = runs(values[j], keys[j], ends)
+        out[j, layout.SIZE] = found[0]
+        if found[1] > 1:
+            out[j, layout.KIND] = _column(keys[j], found, nominal[j], target, logs, scratch, out[j])
 
 
 @kernel
-def rank(values: Array, orders: Array, quantiles: Array, out: tuple[Array, Array, Array]) -> None:
+def rank(
+    values: Array, keys: Array, quantiles: Array, ends: Array, out: tuple[Array, Array, Array]
+) -> None:
     """Write each row's dense ranks, the quantiles at its midranks, and its distinct values."""
     codes, scores, levels = out
     for j in range(len(values)):
-        order, own = orders[j], values[j]
-        n = len(order)
-        while n and own[order[n - 1]] != own[order[n - 1]]:
-            n -= 1
-            codes[j, order[n]], scores[j, order[n]] = -1, 0.0
-        level, begin, step = 0, 0, len(order) / max(n, 1)
-        for end in range(1, n + 1):
-            if end == n or own[np.uint64(order[end])] != own[np.uint64(order[end - 1])]:
-                score = quantiles[int((begin + end) * step + 0.5)]
-                for i in range(begin, end):
-                    at = np.uint64(order[i])
-                    codes[j, at], scores[j, at] = level, score
-                level, begin = level + 1, end
-        levels[j] = level
+        order = keys[j]
+        n, levels[j] = runs(values[j], order, ends)
+        for i in range(n, len(order)):
+            codes[j, order[i]], scores[j, order[i]] = -1, 0.0
+        begin, step = 0, len(order) / max(n, 1)
+        for level in range(levels[j]):
+            end = int(ends[level])
+            score = quantiles[int((begin + end) * step + 0.5)]
+            for i in range(begin, end):
+                at = np.uint64(order[i])
+                codes[j, at], scores[j, at] = level, score
+            begin = end

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 State: TypeAlias = dict[str, Any]
 
-FORMAT = 1
+FORMAT = 2
 _KEY = "_deadheat_format"
 
 
@@ -26,9 +26,10 @@ def upgraded(kind: type, stored: State) -> State:
             f"This {kind.__name__} was pickled in format {number} by a later deadheat, and this "
             f"one reads up to {FORMAT}. Upgrade deadheat to open it."
         )
-    for base in kind.__mro__ if number == 0 else ():
-        if base.__module__.startswith("deadheat.") and base.__name__ in _UNNUMBERED:
-            state = _UNNUMBERED[base.__name__](state)
+    for steps in (_UNNUMBERED, _FIRST)[number:]:
+        for base in kind.__mro__:
+            if base.__module__.startswith("deadheat.") and base.__name__ in steps:
+                state = steps[base.__name__](state)
     return state
 
 
@@ -126,6 +127,17 @@ def _compare(state: State) -> State:
     return {key: value for key, value in state.items() if key not in ("_codes", "_expanded")}
 
 
+def _pairwise(state: State) -> State:
+    """Let the scores stand for the values, which were not kept."""
+    return state | {"_ranks": state["_ranks"]._replace(values=state["_ranks"].scores)}
+
+
+_FIRST: dict[str, Callable[[State], State]] = {
+    "ConditionalTest": _adding(_warned=False),
+    "Pairwise": _pairwise,
+    "RaceFeatureSelector": _adding(raced_=None),
+    "ScreenSelector": _adding(given=None, ranking_=None),
+}
 _UNNUMBERED: dict[str, Callable[[State], State]] = {
     "CalibrationResult": _adding(rope=None, levels=None, _closeness=None),
     "CompareResult": _compare,

@@ -35,6 +35,11 @@ def register(commands: _output.Commands) -> argparse.ArgumentParser:
         help="test what the others add to this column; may be repeated",
     )
     add(
+        "--groups",
+        metavar="COLUMN",
+        help="rows with one value here belong together, as a patient's",
+    )
+    add(
         "--target-type",
         choices=("auto", "numeric", "classes"),
         default="auto",
@@ -64,13 +69,14 @@ def run(arguments: argparse.Namespace) -> int:
 
     for path in arguments.report:
         _files.check_destination(path, [arguments.file])
-    reading = {key: getattr(arguments, key) for key in ("target", "given", *FILE_FLAGS, *_REPEATED)}
+    keys = "target", "given", "groups", *FILE_FLAGS, *_REPEATED
+    reading = {key: getattr(arguments, key) for key in keys}
     settings = {key: getattr(arguments, key) for key in _TESTING}
     with _output.progress() as progress:
         progress("Reading", 0, 0)
-        features, target, given, notes = _read_observations(arguments.file, **reading)
+        features, target, given, groups, notes = _read_observations(arguments.file, **reading)
         progress("Screening", 0, 0)
-        result = screen_features(features, target, given=given, **settings)
+        result = screen_features(features, target, given=given, groups=groups, **settings)
         shown = document(result, "text", notes=notes)
         for path in arguments.report:
             _files.save(shown, path)

@@ -1,5 +1,6 @@
 """A sequential feature selector that races the features at each step."""
 
+import math
 from collections.abc import Sequence
 from numbers import Integral, Real
 from typing import Any, Self
@@ -17,9 +18,13 @@ from .._base.aliases import Array
 from .._base.records import Versioned
 from .._inputs import options
 from ..workflows._race import AllFailedError, MeasuredRule, Outcomes
+from ..workflows._screen import FEWEST_GROUPS, rank_features
 from ..workflows._select import Cell, Search
 from ._fits import Fits, Job, routed_splitter, verdict, warn_of
 from ._screen import ScreenSelector
+
+_FITS_A_TRIAL, _USUAL_STEPS = 25, 4
+"""About what one step spends on a column, and the steps that a budget should buy."""
 
 
 class RaceFeatureSelector(Versioned, SelectorMixin, MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
@@ -34,7 +39,8 @@ class RaceFeatureSelector(Versioned, SelectorMixin, MetaEstimatorMixin, BaseEsti
     screen
         A false discovery rate for a `ScreenSelector`, or any unfitted selector. Only the columns
         that it keeps are raced. It sees all the rows that `fit` is given, and none that an outer
-        split holds out.
+        split holds out. If it keeps more columns than `budget` can race, `deadheat.rank_features`
+        chooses among them.
     rope, risk, budget
         As in `deadheat.select_features`.
     bounds, guarantee, cv, random_state, verbose
@@ -47,8 +53,8 @@ class RaceFeatureSelector(Versioned, SelectorMixin, MetaEstimatorMixin, BaseEsti
     n_fits_, selection_
         The fits, and the `SelectionResult`, which names columns if `X` does. Its `score` is NaN:
         to learn how good the features are, cross-validate a pipeline that holds the selector.
-    screen_
-        The fitted screen, or None.
+    screen_, raced_
+        The fitted screen, and the positions of the columns that were raced, or None.
 
     Examples
     --------
@@ -93,15 +99,15 @@ class RaceFeatureSelector(Versioned, SelectorMixin, MetaEstimatorMixin, BaseEsti
         self.verbose = verbose
 
     def fit(self, X: Any, y: Any = None, **params: Any) -> Self:
-        """Choose the features. `groups` goes to `cv`, and other `params` to the fits."""
+        """Choose the features. `groups` goes to `cv` and the screen, other `params` to the fits."""
         if isinstance(self.scoring, list | tuple | set | dict):
             raise ValueError(f"scoring must be a single metric, not {self.scoring!r}.")
         finite = not get_tags(self).input_tags.allow_nan
         given, X = X, validate_data(self, X, accept_sparse="csc", ensure_all_finite=finite)
         y = indexable(X, y)[1]
         limits = self._limits(X.shape[1])
-        self.screen_ = self._screen(given, y, limits[0])
-        kept = None if self.screen_ is None else self.screen_.get_support(indices=True).tolist()
+        self.screen_ = self._screen(given, y, limits[0], params.get("groups"))
+        self.raced_ = None if self.screen_ is None else self._affordable(X, y, limits)
         scorer = check_scoring(self.estimator, self.scoring)
         fits = Fits(self, X, y, params, MeasuredRule, scorer=scorer, error_score=np.nan)
         names = list(getattr(self, "feature_names_in_", range(X.shape[1])))
@@ -118,7 +124,7 @@ class RaceFeatureSelector(Versioned, SelectorMixin, MetaEstimatorMixin, BaseEsti
             self.direction,
             *limits,
             first_wins=True,
-            screened=kept,
+            screened=self.raced_,
             budget=self.budget,
         )
         with Parallel(n_jobs=self.n_jobs) as parallel:
@@ -158,18 +164,38 @@ class RaceFeatureSelector(Versioned, SelectorMixin, MetaEstimatorMixin, BaseEsti
         mask: Array = self.support_
         return mask
 
-    def _screen(self, X: Any, y: Any, fewest: int) -> Any:
+    def _screen(self, X: Any, y: Any, fewest: int, groups: Any) -> Any:
         if self.screen is None:
             return None
         if isinstance(self.screen, Real):
             fdr = options.between("screen", self.screen, 0, 1)
-            return ScreenSelector(fdr=fdr, min_features=fewest, n_jobs=self.n_jobs).fit(X, y)
-        if not hasattr(self.screen, "get_support"):
+            screen = ScreenSelector(fdr=fdr, min_features=fewest, n_jobs=self.n_jobs)
+        elif hasattr(self.screen, "get_support"):
+            screen = clone(self.screen)
+        else:
             raise TypeError(
                 "screen must be a false discovery rate such as 0.05, or a selector such as "
                 f"ScreenSelector(), not {self.screen!r}."
             )
-        return clone(self.screen).fit(X, y)
+        if isinstance(screen, ScreenSelector) and len(np.unique(groups)) >= FEWEST_GROUPS:
+            return screen.fit(X, y, groups)
+        return screen.fit(X, y)
+
+    def _affordable(self, X: Any, y: Any, limits: tuple[int, int | None]) -> list[int]:
+        """Return the screen's columns, or the best of them if the budget cannot race them all."""
+        kept = self.screen_.get_support(indices=True)
+        if self.budget is not None and y is not None:
+            trials = options.whole("budget", self.budget, 1, 2**62) // _FITS_A_TRIAL
+            if self.direction == "backward":
+                most = math.isqrt(2 * trials + limits[0] ** 2)
+            else:
+                most = trials // (limits[1] or _USUAL_STEPS)
+            if len(kept) > (most := max(most, limits[0] + 1)):
+                kind: Any = getattr(self.screen_, "target_type", "auto")
+                best = rank_features(X[:, kept], np.asarray(y), most, target_type=kind, workers=1)
+                kept = kept[best.support]
+        positions: list[int] = kept.tolist()
+        return positions
 
     def _limits(self, features: int) -> tuple[int, int | None]:
         name, wanted = "n_features_to_select", self.n_features_to_select

@@ -21,11 +21,12 @@ _NAMED = re.compile(rf"(?i)(\d\d?[ -]{_MONTH}[ -]|{_MONTH} \d\d?, )\d{{4}}")
 
 
 class Observations(NamedTuple):
-    """The features, the target, the names of the given columns, and notes on reading."""
+    """The features, the target, the names of the given columns, the groups, and notes."""
 
     features: pd.DataFrame
     target: "pd.Series[Any]"
     given: list[str]
+    groups: Any
     notes: tuple[str, ...]
 
 
@@ -128,10 +129,15 @@ def _drop_total(table: Table) -> None:
 
 
 def read_observations(
-    path: str, target: str, given: list[str], categorical: list[str], **options: Any
+    path: str,
+    target: str,
+    given: list[str],
+    groups: str | None,
+    categorical: list[str],
+    **options: Any,
 ) -> Observations:
     """Read a file with a header. A column without a name is left out."""
-    table = plain_table(path, categorical=categorical, **options)
+    table = plain_table(path, categorical=[*categorical, *filter(None, [groups])], **options)
     if not (file := table.file).headed:
         raise file.error("there is no header. Name the columns in the first row")
     (aim, *more), conditions = table.named("target", target), table.named("given", given)
@@ -139,13 +145,20 @@ def read_observations(
         raise file.error(f"there can be one target. Name one column with {option('target')}")
     if aim in conditions:
         raise file.error(f"the target cannot be given too. Leave it out of {option('given')}")
+    units = table.named("groups", groups) if groups else []
+    if len(units) > 1 or aim in units:
+        raise file.error(f"{option('groups')} must name one column, which is not the target")
     _drop_total(table)
+    labels = _column(table, units[0], categorical=True) if units else None
     coded, needed = table.named("categorical", categorical), (aim, *conditions)
     kept = [name for name in table.names if name in needed or not re.fullmatch(r"column \d+", name)]
     if unnamed := table.frame.shape[1] - len(kept):
         file.note(f"Left out {counted(unnamed, 'column')} without a name.")
+    kept = [name for name in kept if name in needed or name not in units]
     if len(kept) < 2:
         raise file.error("there is only the target. Give each feature a column beside it")
     columns = {name: _column(table, name, name in coded) for name in kept}
     y = pd.Series(columns.pop(aim))
-    return Observations(pd.DataFrame(columns), y, list(dict.fromkeys(conditions)), notes_of(table))
+    return Observations(
+        pd.DataFrame(columns), y, list(dict.fromkeys(conditions)), labels, notes_of(table)
+    )

@@ -56,12 +56,32 @@ def test_alpha_holds_with_a_binary_target():
     assert wrong <= 9
 
 
-def test_limits_and_gaps_are_told():
+def test_limits_are_told():
     X, y = family(np.random.default_rng(0), noise=3)
     X.loc[:99, "child"] = np.nan
     result = dh.markov_blanket(X, y, max_features=2)
     assert (len(result.selected), result.stopped) == (2, "limit")
-    assert "100 of 1,000 rows" in result.notes[0]
+    assert "max_features=2" in result.notes[0]
     assert dh.markov_blanket(X[[0, 1, 2]], y).to_frame().empty
     with pytest.raises(ValueError, match="at most 100"):
         dh.markov_blanket(X, y, max_features=101)
+
+
+def test_a_column_that_is_mostly_missing_costs_the_others_no_rows():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1500, 20))
+    y = 0.3 * X[:, 1] + rng.normal(size=1500)
+    X[y + rng.normal(size=1500) < 2.5, 0] = np.nan
+    result = dh.markov_blanket(X, y)
+    assert result.selected == [0, 1]
+    assert result.history[-1].n == 1500
+
+
+def test_it_takes_given_columns_and_groups():
+    rng, groups = np.random.default_rng(0), np.arange(1200) // 30
+    X = rng.normal(size=(1200, 60)) + rng.normal(size=(40, 60))[groups]
+    y = X[:, 0] + X[:, 1] + 3 * rng.normal(size=40)[groups] + rng.normal(size=1200)
+    assert len(dh.markov_blanket(X, y).selected) > 10
+    assert dh.markov_blanket(X, y, groups=groups).selected == [0, 1]
+    assert dh.markov_blanket(X, y, groups=groups, given=[0]).selected == [1]
+    assert dh.markov_blanket(X, y, given=groups.astype(str).astype(object) + "g").selected == [0, 1]

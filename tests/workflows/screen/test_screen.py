@@ -1,3 +1,4 @@
+import itertools
 import json
 import pickle
 
@@ -64,11 +65,15 @@ def test_each_column_gets_its_test(mixed):
 @given(st.lists(st.tuples(st.integers(0, 5), st.integers(0, 3)), min_size=12, max_size=60))
 def test_statistics_equal_their_formulas(pairs):
     x, y = np.array([*pairs, *[(0, 0), (1, 1), (2, 2)] * 2], float).T
-    gappy = np.append(x, np.nan), np.append(y, 1)
+    gappy = np.append(x, 1), np.append(y, np.nan)
     own = dh.screen_features(x, y, target_type="numeric")
     ranks, bend = stats.rankdata(x), np.abs(stats.rankdata(x) - (len(x) + 1) / 2)
     if own.test[0] == "U shape":
         ranks = bend - np.polyval(np.polyfit(ranks, bend, 1), ranks)
+    elif own.test[0] == "nonzero trend":
+        others, second = x != stats.mode(x).mode, np.zeros(len(x))
+        second[others] = stats.rankdata(x[others]) - (others.sum() + 1) / 2
+        ranks = second - np.polyval(np.polyfit(ranks, second, 1), ranks)
     assert own.effect[0] == pytest.approx(np.corrcoef(ranks, stats.rankdata(y))[0, 1], abs=1e-6)
     groups = dh.screen_features(x, y, target_type="numeric", categorical=True)
     wanted = stats.kruskal(*(y[x == level] for level in set(x))).statistic
@@ -79,7 +84,7 @@ def test_statistics_equal_their_formulas(pairs):
 
 def test_a_trend_has_the_p_value_of_the_rank_sum_test_at_its_share_of_the_level():
     rng = np.random.default_rng(0)
-    y = rng.random(200) < 0.3
+    y = np.arange(200) < 60
     X = rng.normal(size=(200, 5)) + y[:, None]
     wanted = stats.mannwhitneyu(X[y], X[~y], use_continuity=False).pvalue / 0.8
     result = dh.screen_features(X, y)
@@ -212,6 +217,72 @@ def test_plot_report_and_progress(mixed, capsys):
     plt.close("all")
 
 
+@pytest.mark.parametrize("offset", [0, 1e9, 1e15])
+def test_values_that_differ_only_in_their_last_bits_keep_their_order(offset):
+    rng = np.random.default_rng(0)
+    y = rng.normal(size=3000)
+    x = offset + y + rng.normal(size=3000)
+    x[:6] = 0.0, -0.0, np.inf, -np.inf, 5e-324, -5e-324
+    wanted = stats.spearmanr(x, y).statistic
+    assert dh.screen_features(x, y).effect[0] == pytest.approx(wanted, abs=1e-12)
+
+
+@pytest.mark.parametrize(("m", "n"), [(12, 24), (3, 40), (50, 101), (7, 900)])
+def test_two_small_classes_get_the_exact_tail(m, n):
+    y = np.arange(n) < m
+    X = np.random.default_rng(0).normal(size=(n, 12)) + y[:, None] * np.arange(12) / 2
+    wanted = stats.mannwhitneyu(X[y], X[~y], method="exact").pvalue / 0.8
+    found = dh.screen_features(X, y).pvalue
+    np.testing.assert_allclose(found[wanted < 0.05], wanted[wanted < 0.05], rtol=1e-6)
+
+
+def test_small_samples_find_what_is_perfect_among_many_columns():
+    rng = np.random.default_rng(0)
+    for y in np.arange(24) % 2, np.arange(18) % 3, rng.normal(size=12):
+        X = rng.normal(size=(len(y), 20_000))
+        X[:, :5] = 0.001 * X[:, :5] + y[:, None]
+        assert dh.screen_features(X, y).selected[:5] == [0, 1, 2, 3, 4]
+
+
+@pytest.mark.parametrize("y", [np.arange(8) + 0.5, np.arange(9) % 3, np.arange(9) // 2 + 0.5])
+@pytest.mark.parametrize("ties", [1, 2])
+def test_small_tails_hold_over_every_order(y, ties):
+    X = np.array(list(itertools.permutations(range(len(y)))), np.int8).T // ties
+    p = np.sort(dh.screen_features(X, y).pvalue)
+    chance = np.searchsorted(p, p, "right") / len(p)
+    assert (chance <= 1.05 * p)[p < 0.02].all()
+    assert ties > 1 or p[0] < 7 * chance[0]
+
+
+def test_it_says_when_no_column_could_be_selected():
+    X = np.random.default_rng(0).normal(size=(200, 500))
+    assert "p-value of 0.036" in dh.screen_features(X[:8], np.arange(8) % 2).notes[0]
+    assert "so few rows" in dh.markov_blanket(X[:8], np.arange(8) % 2).notes[0]
+    assert not dh.screen_features(X, np.arange(200) % 2).notes
+
+
+def test_a_difference_among_the_nonzero_values_is_seen():
+    rng, y = np.random.default_rng(0), np.arange(2000) % 2
+    x = (np.arange(2000) < 300) * rng.lognormal(2 * y)
+    plain = dh.screen_features(x, y)
+    assert (plain.test[0], plain.pvalue[0] < 1e-20) == ("nonzero trend", True)
+    assert dh.screen_features(x, y, given=np.ones(2000)) == plain
+    beside = dh.screen_features(x, y, given=rng.normal(size=2000))
+    assert (beside.test[0], beside.pvalue[0] < 1e-20) == ("nonzero trend", True)
+
+
+@pytest.mark.parametrize("more", [{}, {"given": [9]}, {"groups": np.arange(600) % 30}])
+def test_gaps_that_depend_on_the_target_are_seen(more):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(600, 200)), rng.random(600) < 0.3
+    X[:, 10:][rng.random((600, 190)) < 0.2] = np.nan
+    X[y, 0], X[:, 1] = np.nan, np.where(rng.random(600) < 0.2 + 0.4 * y, np.nan, 1)
+    result = dh.screen_features(X, y, fdr=0.01, **more)
+    assert result.selected == [0, 1]
+    assert all(name.startswith("missing") for name in result.test[:2])
+    assert result.n[:2].tolist() == [600, 600]
+
+
 ROWS = np.random.default_rng(0).normal(size=(30, 3))
 TEXT = pd.DataFrame({"a": [*map(str, range(29)), "oops"]})
 
@@ -235,6 +306,10 @@ TEXT = pd.DataFrame({"a": [*map(str, range(29)), "oops"]})
         (np.where(ROWS > 1, np.nan, ROWS), ROWS[:, 0], {"nan_policy": "raise"}, "missing a value"),
         (ROWS, ROWS[:, 0], {"given": "age"}, "names 'age', which is no column"),
         (ROWS, ROWS[:, 0], {"given": [0, 1] * 15}, "pass them as an array"),
+        (ROWS, ROWS[:, 0], {"groups": np.arange(30) % 5}, "5 groups, but .* needs 6"),
+        (ROWS, ROWS[:, 0], {"groups": [*range(29), None]}, "missing in row 29"),
+        (ROWS, ROWS[:, 0], {"groups": ROWS}, "one label"),
+        (ROWS, ROWS[:, 0], {"groups": "ward"}, "names 'ward', which is no column"),
         (ROWS, ROWS[:, 0], {"fdr": 5}, "below 1"),
         (ROWS, ROWS[:, 0], {"backend": "numpy"}, "no NumPy backend"),
     ],

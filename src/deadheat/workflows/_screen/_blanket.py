@@ -13,10 +13,9 @@ from ..._base.words import counted, option
 from ..._engine.execution import Execution
 from ..._inputs import options
 from ..._inputs.features import Block
-from ..._methods.association import Evidence
-from ._problem import Problem
+from ..._methods.association import Evidence, Test
+from ._problem import MAX_GIVEN, Problem, conditions
 from ._result import as_json
-from ._run import MAX_GIVEN
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -84,21 +83,39 @@ class BlanketResult(Record):
         return pd.DataFrame(map(vars, self.history), columns=list(Change.__annotations__))
 
 
+def _as_given(block: Block) -> Block:
+    """Make a column's gaps a value of their own, so that giving it costs no rows."""
+    gaps = np.isnan(block.values)
+    if not gaps.any():
+        return block
+    present = block.values[~gaps]
+    filled = np.where(gaps, np.sort(present)[len(present) // 2], block.values)
+    return Block(np.vstack([filled, gaps]), np.append(block.nominal, False))
+
+
 class _Search:
     """The chosen columns, which stay in memory, and the steps that change them."""
 
-    def __init__(self, problem: Problem, level: float, most: int, progress: Progress) -> None:
-        self.problem, self.level, self.most, self.progress = problem, level, most, progress
+    def __init__(
+        self, problem: Problem, given: Values, alpha: float, most: int, progress: Progress
+    ) -> None:
+        self.problem, self.most, self.progress = problem, most, progress
         self.names = problem.table.labels.tolist()
+        self.known, places = conditions(problem.table, given)
+        self.candidates = np.setdiff1d(np.arange(len(self.names)), places + problem.grouping)
+        self.level = alpha / max(len(self.candidates), 1)
         self.chosen: list[int] = []
         self.held: dict[int, Block] = {}
         self.clearest = np.ones(len(self.names))
         self.history: list[Change] = []
         self.tests, self.limited = 0, False
 
-    def _given(self, columns: Iterable[int]) -> Block | None:
-        blocks = [self._block(column) for column in columns]
-        return Block(*map(np.concatenate, zip(*blocks, strict=True))) if blocks else None
+    def given(self, columns: Iterable[int]) -> Test:
+        """Prepare the test of other columns, given these and what the caller gave."""
+        blocks = [_as_given(self._block(column)) for column in columns]
+        blocks += [self.known] if self.known else []
+        joined = Block(*map(np.concatenate, zip(*blocks, strict=True))) if blocks else None
+        return self.problem.test(joined)
 
     def _block(self, column: int) -> Block:
         if column not in self.held:
@@ -108,9 +125,9 @@ class _Search:
     def _each(self, columns: list[int], given: list[int]) -> Evidence:
         """Test each of these columns, given those of `given` that it is not."""
         self.tests += len(columns)
-        tests = (self.problem.test(self._given(j for j in given if j != k)) for k in columns)
+        tests = (self.given(j for j in given if j != k) for k in columns)
         found = [test(self._block(k)) for test, k in zip(tests, columns, strict=True)]
-        return Evidence.of(np.concatenate(found))
+        return Evidence.joined(found)
 
     def _record(self, column: int, action: str, found: Evidence, at: int) -> None:
         p, effect = float(found.pvalue[at]), float(found.quantile(0.5)[at])
@@ -119,11 +136,11 @@ class _Search:
 
     def forward(self) -> bool:
         """Make one pass over the other columns, and say whether it added any."""
-        waiting = np.setdiff1d(np.arange(len(self.names)), self.chosen)
+        waiting = np.setdiff1d(self.candidates, self.chosen)
         before, self.limited = len(self.chosen), False
         while len(waiting):
             stage = f"Testing, given {counted(len(self.chosen), 'column')}"
-            found = self.problem.evidence(self._given(self.chosen), waiting, self.progress, stage)
+            found = self.problem.evidence(self.given(self.chosen), waiting, self.progress, stage)
             self.tests += len(waiting)
             self.clearest[waiting] = np.minimum(self.clearest[waiting], found.pvalue)
             best = int(np.lexsort((-np.abs(found.quantile(0.5)), found.pvalue))[0])
@@ -190,6 +207,8 @@ def markov_blanket(
     *,
     alpha: float = 0.05,
     max_features: int = 50,
+    given: Values = None,
+    groups: Values = None,
     categorical: Any = None,
     target_type: Literal["auto", "numeric", "classes"] = "auto",
     nan_policy: NanPolicy = "omit",
@@ -236,20 +255,15 @@ def markov_blanket(
     alpha = options.between("alpha", alpha, 0, 1)
     most = options.whole("max_features", max_features, 1, MAX_GIVEN)
     execution = Execution.check(rng, workers, backend)
-    problem = Problem.check((X, y), categorical, target_type, nan_policy, execution)
-    rows, count = problem.table.shape
+    problem = Problem.check((X, y, groups), categorical, target_type, nan_policy, execution)
+    count = problem.table.shape[1]
     with bar(options.flag("progress", progress)) as update:
-        search = _Search(problem, alpha / count, most, update)
+        search = _Search(problem, given, alpha, most, update)
         search.run()
     support, notes = np.isin(np.arange(count), search.chosen), problem.notes()
     support.flags.writeable = False
-    if (given := search._given(search.chosen)) and (
-        gaps := int(np.isnan(given.values).any(axis=0).sum())
-    ):
-        notes.append(
-            f"The chosen columns are missing values in {gaps:,} of {rows:,} rows, which the last "
-            "tests could not use. Fill those values to look further."
-        )
+    if search.tests and not search.chosen:
+        notes += problem.out_of_reach(search.given([]), alpha, len(search.candidates))
     if search.limited:
         notes.append(f"More columns matter than {option('max_features', most)} allows.")
     return BlanketResult(

@@ -1,6 +1,6 @@
-"""The features and the target, and how a test is run over their columns."""
+"""The features, the target, what is given and the groups, and the test that suits them."""
 
-from collections.abc import Callable
+import functools
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,17 +9,15 @@ import numpy as np
 from ..._base.aliases import Array, Values
 from ..._base.progress import Progress
 from ..._base.words import counted, option
-from ..._engine import costs
-from ..._engine.blocks import spans
 from ..._engine.execution import Execution
-from ..._engine.threads import Work, run
 from ..._inputs import options
-from ..._inputs.features import Block, Features, is_dask
-from ..._methods.association import FIELDS, Evidence, Marginal
+from ..._inputs.features import Block, Features
+from ..._methods import clustered
+from ..._methods.association import Evidence, Marginal, Test, WithMissing
 from ..._methods.conditional import Conditional
+from ._columns import Job
 
-_Test = Callable[[Block], Array]
-
+MAX_GIVEN = 100
 MAX_CLASSES = 1000
 _WHOLE_CLASSES = 20
 """Up to this many distinct whole numbers are taken for the labels of classes."""
@@ -54,51 +52,45 @@ def _target(y: Block, kind: str) -> tuple[Block, str]:
     return Block(y.values, np.array([name == "classes"])), name
 
 
-def _over_blocks(
-    table: Features, test: _Test, columns: Array | None, threads: int, done: Callable[[int], None]
-) -> Array:
-    rows, count = table.shape[0], table.shape[1] if columns is None else len(columns)
-    out = np.empty((count, FIELDS))
-
-    def task(part: slice) -> Work:
-        out[part] = test(table.block(part if columns is None else columns[part]))
-        done(part.stop - part.start)
-        yield
-
-    # Several columns at a time use whole cache lines of a table that is stored by rows.
-    width = max(costs.SCREENED_VALUES // rows, min(8, costs.BLOCK_VALUES // rows))
-    run(map(task, spans(count, width)), threads)
-    return out
-
-
-@dataclass(frozen=True)
-class _Remote:
-    """A test of one chunk of a Dask array. Dask does not look into a callable."""
-
-    table: Features
-    test: _Test
-
-    def __call__(self, data: Array, start: int, stop: int) -> Array:
-        table = self.table.part(slice(start, stop), data)
-        return _over_blocks(table, self.test, None, 1, lambda _: None)
+def conditions(table: Features, given: Values) -> tuple[Block | None, list[int]]:
+    """Return what is given, and its positions if it is among the table's columns."""
+    if given is None or 0 in getattr(given, "shape", ()):
+        return None, []
+    own = not hasattr(given, "shape") or given.shape == () or type(given).__name__ == "Index"
+    places = table.find("given", given) if own else []
+    if len(set(places)) < len(places):
+        raise ValueError("given names a column twice. To give values, pass them as an array.")
+    count = len(places) if own else given.shape[1] if len(given.shape) > 1 else 1
+    if count > MAX_GIVEN:
+        raise ValueError(f"given has {count:,} columns, past the limit of {MAX_GIVEN}. Give fewer.")
+    if own:
+        return table.block(np.array(places)) if places else None, places
+    return table.beside("given", given), []
 
 
-def _over_chunks(table: Features, test: _Test, done: Callable[[int], None]) -> Array:
-    """Run on Dask's scheduler, with each task holding whole columns."""
-    dask: Any = __import__("dask")
-    width = min(max(table.data.chunks[1]), max(costs.BLOCK_VALUES // table.shape[0], 1))
-    data = table.data.rechunk({0: -1, 1: width})
-    remote = dask.delayed(_Remote(table.part(slice(None), None), test), traverse=False)
-    edges = np.cumsum([0, *data.chunks[1]]).tolist()
-    tasks = [
-        dask.delayed(_Remote.__call__)(remote, chunk, *edges[k : k + 2])
-        for k, chunk in enumerate(data.to_delayed()[0])
-    ]
-    found = []
-    for part in spans(len(tasks), costs.DASK_TASKS):
-        found += dask.compute(*tasks[part])
-        done(edges[part.stop] - edges[part.start])
-    return np.concatenate(found)
+def grouped(table: Features, groups: Values) -> tuple[Array | None, list[int]]:
+    """Return each row's group, and the position of the column that holds them, if one does."""
+    if groups is None:
+        return None, []
+    places = table.find("groups", groups) if np.isscalar(groups) else []
+    labels = table.labelled(places[0]) if places else groups
+    codes = table.codes("groups", labels)[0]
+    if (gaps := np.flatnonzero(codes < 0)).size:
+        raise ValueError(
+            f"{option('groups')} is missing in row {gaps[0]}. Give every row a group, which may be "
+            "its own."
+        )
+    if (count := int(codes.max()) + 1) < clustered.FEWEST:
+        raise ValueError(
+            f"{option('groups')} has {counted(count, 'group')}, but a finding that holds "
+            f"beyond these groups needs {clustered.FEWEST}. To learn about these groups alone, "
+            "leave it out."
+        )
+    return codes, places
+
+
+def _tested(test: Test, table: Features, columns: slice | Array) -> Evidence:
+    return test(table.block(columns))
 
 
 @dataclass(frozen=True)
@@ -109,17 +101,20 @@ class Problem:
     y: Block
     target_type: str
     execution: Execution
+    groups: Array | None
+    grouping: list[int]
+    """The column that holds the groups, if one does."""
 
     @classmethod
     def check(
         cls,
-        data: tuple[Values, Values],
+        data: tuple[Values, Values, Values],
         categorical: Any,
         target_type: object,
         nan_policy: object,
         execution: Execution,
     ) -> "Problem":
-        """Check `X` and `y`."""
+        """Check `X`, `y` and `groups`."""
         kind = options.choice("target_type", target_type, ("auto", "numeric", "classes"))
         if execution.backend == "numpy":
             raise ValueError("Screening has no NumPy backend. Leave out backend.")
@@ -129,32 +124,43 @@ class Problem:
             getattr(dtype, "ordered", False) or getattr(dtype, "kind", "") in ("m", "M")
         ):
             kind = "numeric"
-        return cls(table, *_target(table.beside("y", data[1]), kind), execution)
+        target = _target(table.beside("y", data[1]), kind)
+        return cls(table, *target, execution, *grouped(table, data[2]))
 
-    def test(self, given: Block | None) -> _Test:
-        """Prepare the test of a block against the target."""
-        return Marginal.of(self.y) if given is None else Conditional(self.y, given)
+    def test(self, given: Block | None) -> Test:
+        """Prepare the test of a block against the target. A constant tells nothing when given."""
+        if given is None:
+            given = Block(np.empty((0, self.table.shape[0])), np.empty(0, bool))
+        if not (varies := (given.values != given.values[:, :1]).any(axis=1)).all():
+            given = Block(given.values[varies], given.nominal[varies])
+        if self.groups is None and not varies.any():
+            return WithMissing(Marginal.of(self.y))
+        return WithMissing(Conditional(self.y, given, self.groups))
 
     def evidence(
-        self, given: Block | None, columns: Array | None, progress: Progress, stage: str
+        self, test: Test, columns: Array | None, progress: Progress, stage: str
     ) -> Evidence:
         """Test these columns, or all."""
-        table, test, finished = self.table, self.test(given), [0]
-        count = table.shape[1] if columns is None else len(columns)
-
-        def done(more: int) -> None:
-            finished[0] += more
-            progress(stage, finished[0], count)
-
-        done(0)
-        if is_dask(table.data):
-            table = table if columns is None else table.part(columns, table.data[:, columns])
-            return Evidence.of(_over_chunks(table, test, done))
-        seconds = costs.SCREEN_SECONDS * count * table.shape[0]
-        threads = self.execution.threads(seconds)
-        return Evidence.of(_over_blocks(table, test, columns, threads, done))
+        job = Job(functools.partial(_tested, test), self.table.shape[0])
+        shown = functools.partial(progress, stage)
+        return Evidence.joined(job.over(self.table, columns, self.execution, shown))
 
     def notes(self) -> list[str]:
         """Say which rows were left out for want of a target."""
         missing = int(np.isnan(self.y.values).sum())
-        return [f"Left out {counted(missing, 'row')} with no target."] * bool(missing)
+        return [f"Left out {counted(missing, 'row')} with no target."] if missing else []
+
+    def out_of_reach(self, test: Test, level: float, columns: int) -> list[str]:
+        """Say so if a column that sorts the target without fault would miss `level / columns`."""
+        y = self.y.values[0]
+        ideal = np.lexsort((np.random.default_rng(0).random(len(y)), y)).argsort()
+        least = float(test(Block(1.0 * ideal[None], np.zeros(1, bool))).pvalue[0])
+        if least * columns <= level:
+            return []
+        units = "rows" if self.groups is None else "groups"
+        return [
+            f"With so few {units}, even a column that sorts the target without fault gets a "
+            f"p-value of {least:.2g}, and one column among {columns:,} needs "
+            f"{level / columns:.2g}. So finding nothing says little. Add {units}, or test fewer "
+            "columns."
+        ]

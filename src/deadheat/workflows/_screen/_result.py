@@ -23,6 +23,12 @@ _TARGETS = {"numeric": "numbers", "binary": "two classes", "classes": "classes w
 _FORMATS = dict.fromkeys(("effect", "lower", "upper", "p_matters"), ".3f") | {"qvalue": ".2g"}
 
 
+def frozen(values: Array) -> Array:
+    """Make an array read-only."""
+    values.flags.writeable = False
+    return values
+
+
 def as_json(name: object) -> int | str:
     """Keep a position as a number, and write any other label as text."""
     return name if type(name) is int else str(name)

@@ -93,8 +93,9 @@ def select_features(
     min_features, max_features
         Limits on the size of the result. The empty set is scored only if `min_features` is 0.
     screen
-        Only these features are tried: the result of `screen_features` or `markov_blanket`, or a
-        list. If the screen saw the rows that `score` tests on, the scores are optimistic.
+        Only these features are tried: the result of `screen_features`, `rank_features` or
+        `markov_blanket`, or a list. If the screen saw the rows that `score` tests on, the scores
+        are optimistic.
     budget
         The most evaluations. A step that it cuts short is not taken.
 

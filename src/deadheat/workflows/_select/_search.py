@@ -110,7 +110,7 @@ class Search:
             raise ValueError(
                 f"budget={scores.budget:,} ran out after {len(self._history)} steps among "
                 f"{len(self._pool):,} features, before a set of an allowed size was scored. Raise "
-                "it, or pass a screen that keeps fewer features."
+                "it, or pass a screen that keeps fewer features, such as that of rank_features."
             ) from None
 
     def _admit(self, cell: Cell, score: float) -> None:
