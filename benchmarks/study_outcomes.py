@@ -1,12 +1,12 @@
 """The level and the power of `calibrate_outcomes`, and its verdicts with a rope.
 
-Run it with `python -m benchmarks.study_outcomes [level] [power] [enough]`.
+Run it with `python -m benchmarks.study_outcomes [level] [power] [enough] [dependent] [classes]`.
 """
 
 import sys
 
 import numpy as np
-from scipy import stats
+from scipy import signal, special, stats
 
 import deadheat as dh
 from benchmarks.study_calibration import percent, table
@@ -110,7 +110,79 @@ def enough(rng, runs=200):
     table(["true error", "500 outcomes", "10,000 outcomes", "`calibrate`, 1,000 inputs"], rows)
 
 
+def errors(kind, rng, count):
+    """Return standard normal errors, their forecasts' means, and their groups if they have any."""
+    noise, season = rng.normal(size=count + 100), np.sin(np.arange(count) / 58)
+    if kind.startswith("AR"):
+        r = float(kind.split()[-1])
+        return signal.lfilter([(1 - r * r) ** 0.5], [1, -r], noise)[100:], 3 * season, None
+    size = int(kind.split()[0])
+    if "step" in kind:  # Of a random walk, so that each mean holds the earlier errors.
+        walk = noise.cumsum() / size**0.5
+        return walk[100:] - walk[100 - size : -size], walk[100 - size : -size], None
+    groups = rng.integers(0, size, count)
+    if "series" in kind:
+        own = errors("AR 0.7", rng, count)[0][groups.argsort(kind="stable").argsort()]
+        return own, groups + season, groups
+    return 0.3**0.5 * rng.normal(size=size)[groups] + 0.7**0.5 * noise[100:], groups % 7, groups
+
+
+def forecasts(rng, means, sd=1.0):
+    yield rng.normal(means[:, None], sd, (len(means), 32)), None
+    yield stats.norm(means[:, None], sd).ppf(LEVELS), LEVELS
+    yield stats.norm(means[:, None], sd).ppf([0.05, 0.95]), [0.05, 0.95]
+    yield stats.norm(means, sd), None
+
+
+def dependent(rng, runs=1000):
+    """Give the true forecasters rejected at 1%, and at 365 inputs those with a spread of 0.7."""
+    rows, kinds = [], ["AR 0", "AR 0.2", "AR 0.5", "AR 0.8", "1 step", "7 steps", "12 steps"]
+    for kind in *kinds, "8 clusters", "30 clusters", "3 series":
+        cells = []
+        for count, sd, repeats in (200, 1, runs), (1000, 1, runs), (365, 0.7, runs // 5):
+            found = []
+            for _ in range(repeats):
+                own, means, groups = errors(kind, rng, count)
+                settings = {"features": np.arange(count), "groups": groups, "rng": rng}
+                results = (
+                    dh.calibrate_outcomes(model, means + own, levels=levels, **settings)
+                    for model, levels in forecasts(rng, 1.0 * means, sd)
+                )
+                found.append([not result.passed for result in results])
+            cells.append(", ".join(percent(np.mean(found, axis=0), int(sd == 1))))
+        rows.append([kind, *cells])
+    table(["errors", "true, 200 inputs", "true, 1,000", "spread ×0.7, 365"], rows)
+
+
+def classes(rng, runs=500):
+    """Give the classifiers rejected at 1%, and in brackets those with the right diagnosis."""
+    rows = []
+    for name, count, k, scale, base in (
+        ("2 classes, 500 inputs", 500, 2, 1.2, 0),
+        ("2 classes, one of 2%, 3,000 inputs", 3000, 2, 0.8, 4.5),
+        ("10 classes, 1,000 inputs", 1000, 10, 3, 0),
+    ):
+        found = []
+        for _ in range(runs):
+            first = np.arange(k) == 0
+            logits = scale * rng.normal(size=(count, k)) + base * first
+            y, own = (logits + rng.gumbel(size=logits.shape)).argmax(axis=1), []
+            for word, model in (
+                ("", logits),
+                ("overconfident", 1.3 * logits),
+                ("underconfident", logits / 1.3),
+                ("biased", logits + 0.5 * first),
+            ):
+                p = special.softmax(model, axis=1)
+                result = dh.calibrate_outcomes(p, y, classes=range(k), features=logits[:, 1])
+                own.append([not result.passed, result.diagnosis == (word,)])
+            found.append(own)
+        true, *wrong = np.mean(found, axis=0)
+        rows.append([name, *percent(true[:1], 1), *("{} ({})".format(*percent(w)) for w in wrong)])
+    table(["classifier", "true", "logits ×1.3", "÷1.3", "+0.5 for one class"], rows)
+
+
 if __name__ == "__main__":
-    for seed, study in enumerate([level, power, enough]):
+    for seed, study in enumerate([level, power, enough, dependent, classes]):
         if study.__name__ in sys.argv[1:] or len(sys.argv) == 1:
             study(np.random.default_rng(seed))

@@ -81,7 +81,7 @@ def test_markers(versus, cells, form):
     X, kinds = X[rows], pd.read_csv(DATA / "cells" / "cells.csv").cell_type[rows].to_numpy(str)
     if form == "normalised":
         X = sparse.diags_array(1e4 / np.ravel(X.sum(axis=1))) @ X
-    X = (sparse.csc_matrix if form == "csc" else sparse.csr_matrix)(X)
+    X = (sparse.csc_matrix if form == "csc" else sparse.csr_matrix)(X).sorted_indices()
     data = anndata.AnnData(
         X, pd.DataFrame({"kind": pd.Categorical(kinds)}, rows.argsort().astype(str))
     )

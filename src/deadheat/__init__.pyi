@@ -28,6 +28,7 @@ from .stats._signed_rank import signed_rank_test as signed_rank_test
 from .tables import Results as Results
 from .tables import read_results as read_results
 from .workflows._calibrate import CalibrationResult as CalibrationResult
+from .workflows._calibrate import ClassesResult as ClassesResult
 from .workflows._calibrate import OutcomesResult as OutcomesResult
 from .workflows._calibrate import calibrate as calibrate
 from .workflows._calibrate import calibrate_outcomes as calibrate_outcomes

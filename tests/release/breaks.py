@@ -26,6 +26,9 @@ BREAKS = {
     ],
     "The mean test is exact": ["f2c856a mean prior_bounds *", "f2c856a mean interval *"],
     "Screening holds on real designs": ["f2c856a conditional_test pvalue"],
+    "Calibration holds for forecasters, clusters and classifiers": [
+        "deadheat.calibrate * distance 'rank'"
+    ],
     "An algorithm has one name": [
         "deadheat.Results.aliases",
         "deadheat.tables.Results.aliases",

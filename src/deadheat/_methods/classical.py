@@ -176,3 +176,19 @@ def kendall(counts: Array, sizes: Array) -> Array:
     rows = plain & (sizes > _EXACT_KENDALL) & (swaps <= 1)
     p[rows] = 2 * np.exp(-gammaln(n[rows] + 1 - swaps[rows]))
     return p
+
+
+def skew_safe(z: Array, skew: Array) -> Array:
+    """Return the p-values of `z`, with a Poisson tail on the side that the `skew` thickens.
+
+    A rare value in a rare class is a count of few events, whose normal tail is far too thin.
+    """
+    from scipy.special import erfc
+
+    size, thick = np.abs(z), z * skew > 1e-4
+    mean = skew[thick] ** -2
+    excess = np.maximum(size[thick] * np.sqrt(mean) - 0.5, 0)
+    root = np.sqrt(2 * np.maximum((mean + excess) * np.log1p(excess / mean) - excess, 0))
+    size[thick] = np.minimum(size[thick], root)
+    p: Array = erfc(size / np.sqrt(2))
+    return p

@@ -56,7 +56,7 @@ def _matrix(columns: Sequence[Terms], n: int) -> Any:
     from scipy.sparse import csr_array
 
     entries = sum(1 if each.onward is None else 2 for each in columns)
-    cells, weights, k, width = np.empty((entries, n), np.int32), np.ones((entries, n)), 0, 0
+    cells, weights, k, width = np.empty((n, entries), np.int32).T, np.ones((n, entries)).T, 0, 0
     for each in columns:
         cells[k] = each.cell + width
         if each.onward is not None:

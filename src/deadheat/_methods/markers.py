@@ -8,6 +8,7 @@ from .._base.aliases import Array
 from .._engine.execution import load_kernels
 from .._lanes import association as layout
 from . import clustered
+from .classical import skew_safe
 from .design import Terms
 from .ranks import packed
 
@@ -28,22 +29,6 @@ class Contrasts(NamedTuple):
     """A p-value that holds in the far tail too, or NaN where there was nothing to test."""
     total: Array
     detected: Array
-
-
-def _skew_safe(z: Array, skew: Array) -> Array:
-    """Return the p-values of `z`, with a Poisson tail on the side that the `skew` thickens.
-
-    A rare value in a rare class is a count of few events, whose normal tail is far too thin.
-    """
-    from scipy.special import erfc
-
-    size, thick = np.abs(z), z * skew > 1e-4
-    mean = skew[thick] ** -2
-    excess = np.maximum(size[thick] * np.sqrt(mean) - 0.5, 0)
-    root = np.sqrt(2 * np.maximum((mean + excess) * np.log1p(excess / mean) - excess, 0))
-    size[thick] = np.minimum(size[thick], root)
-    p: Array = erfc(size / np.sqrt(2))
-    return p
 
 
 class Markers:
@@ -94,7 +79,7 @@ class Markers:
         squares = np.where(varies, moments[:, :1], 1)
         z = (auc - 0.5) * np.sqrt(own * rest * n * (n - 1) / squares)
         skew = moments[:, 1:] / squares**1.5 * (rest - own) / np.sqrt(own * rest)
-        safe = np.where(varies, _skew_safe(z, skew), np.nan)
+        safe = np.where(varies, skew_safe(z, skew), np.nan)
         return auc, np.sqrt(variance), np.full_like(z, np.inf), erfc(np.abs(z) / np.sqrt(2)), safe
 
     def _groups(

@@ -31,7 +31,7 @@ def squares(rows: Array) -> Array:
     return result
 
 
-def _products(rows: Array) -> list[Array]:
+def _products(rows: Array | list[Array]) -> list[Array]:
     pairs = itertools.combinations(rows, 2) if len(rows) <= _INTERACTING else ()
     return [a * b for a, b in pairs]
 
@@ -108,11 +108,14 @@ class Regression:
     def __init__(self, given: Ranks, guides: Array, groups: Terms | None = None) -> None:
         self._given, self.n = given, given.codes.shape[1]
         terms, strata = _factors(given, groups)
-        numbers = given.scores[~given.discrete()]
+        numbers = list(itertools.compress(given.scores, ~given.discrete()))
         terms += map(Terms.line, [*numbers, *_products(numbers)])
-        self.design = self.additive = Design(terms, strata, self.n)
+        self.design = Design(terms, strata, self.n)
+        if groups is not None:
+            self.additive = self.design
         if len(given.levels) > 1 and terms and len(guides):
             fits = (guides - self.design.less(guides)).round(9)
+            del self.design  # It may be large.
             self.design = Design([*terms, *map(Terms.line, fits)], strata, self.n)
 
     @functools.cached_property

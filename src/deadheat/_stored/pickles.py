@@ -134,6 +134,9 @@ def _pairwise(state: State) -> State:
 
 _FIRST: dict[str, Callable[[State], State]] = {
     "ConditionalTest": _adding(_warned=False),
+    "OutcomesResult": lambda state: _adding(
+        effective_inputs=state["n_inputs"], coverage_by_step=None
+    )(state),
     "Pairwise": _pairwise,
     "RaceFeatureSelector": _adding(raced_=None),
     "ScreenSelector": _adding(given=None, ranking_=None),

@@ -9,7 +9,7 @@ from ._process import say
 from ._reading import FILE_FLAGS
 
 _REPEATED = {"exclude": ("COLUMN", "leave out this column, in either file")}
-_TESTING = "levels", "rope", "alpha", "distance", "workers", "backend"
+_TESTING = "levels", "classes", "rope", "alpha", "distance", "workers", "backend"
 
 
 def _levels(text: str) -> list[float]:
@@ -45,6 +45,13 @@ def register(commands: _output.Commands) -> argparse.ArgumentParser:
         help="the first file has quantiles at these levels",
     )
     add(
+        "--classes",
+        type=lambda text: [part.strip() for part in text.split(",")],
+        metavar="A,B,...",
+        help="with --outcomes: the first file has the probabilities of these classes",
+    )
+    add("--groups", metavar="COLUMN", help="the column of --features that names clusters or series")
+    add(
         "--features", metavar="FILE", help="with --outcomes: named columns that describe the inputs"
     )
     add(
@@ -62,7 +69,7 @@ def register(commands: _output.Commands) -> argparse.ArgumentParser:
     add(
         "--distance",
         choices=("rank", "gaps", "combined"),
-        help="combined also sees separate humps (default: rank, and combined with --outcomes)",
+        help="the distance between trees (default: combined)",
     )
     _output.add_reading_flags(parser, FILE_FLAGS, _REPEATED)
     _output.add_execution_flags(parser)
@@ -81,12 +88,16 @@ def _test(arguments: argparse.Namespace, tables: list[Any], notes: list[str]) ->
     settings = {key: value for key in _TESTING if (value := getattr(arguments, key)) is not None}
     settings |= {"nan_policy": "omit", "rng": arguments.seed}
     if arguments.outcomes:
-        features = None
+        features: Any = {}
         if arguments.features:
-            labels = list(getattr(tables[0], "index", ()))
+            labels = list(getattr(tables[0], "index", getattr(tables[1], "index", ())))
             features, own = _read_features(arguments.features, labels, **_reading(arguments))
             notes += [f"{arguments.features}: {note}" for note in own]
-        return calibrate_outcomes(tables[0], tables[1], features=features, **settings)
+        if (name := arguments.groups) and name not in features:
+            raise ValueError(f"--groups names {name!r}, which is no column of the --features file.")
+        settings["groups"] = features.pop(name) if name else None
+        settings["features"] = features if len(list(features)) else None
+        return calibrate_outcomes(tables[0], tables[1], **settings)
     result = calibrate(
         tables[0], tables[1], shared_reference=arguments.shared_reference, **settings
     )
@@ -106,14 +117,21 @@ def run(arguments: argparse.Namespace) -> int:
     from ..report._reported import document
     from ..tables import _read_pair
 
-    if arguments.features and not arguments.outcomes:
-        raise ValueError("--features is for --outcomes. References are tested input by input.")
+    for name in ("features", "groups", "classes") if not arguments.outcomes else ():
+        if getattr(arguments, name):
+            raise ValueError(f"--{name} is for --outcomes. References are tested input by input.")
     paths = [*filter(None, (arguments.samples, arguments.references, arguments.features))]
     formats = {path: _files.check_destination(path, paths) for path in arguments.report}
     with _output.progress() as progress, warnings.catch_warnings(record=True) as doubts:
         warnings.filterwarnings("always", category=UserWarning, module="deadheat")
         progress("Reading", 0, 0)
-        tables, notes = _read_pair(paths[:2], arguments.outcomes, **_reading(arguments))
+        tables, notes = _read_pair(
+            paths[:2],
+            arguments.outcomes,
+            bool(arguments.levels),
+            arguments.classes,
+            **_reading(arguments),
+        )
         progress("Testing", 0, 0)
         result = _test(arguments, tables, notes)
         every = *notes, f"Repeat this run with --seed {arguments.seed}."

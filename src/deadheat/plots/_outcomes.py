@@ -1,7 +1,7 @@
 """A model against real outcomes: their places within the predictions, and intervals' coverage."""
 
 import textwrap
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -40,22 +40,53 @@ def _places(ax: "Axes", levels: Array, errors: Array, n: int) -> None:
     legend(ax, [(line, "this model"), (shaded, "95% of true models stay inside")])
 
 
-def _coverage(ax: "Axes", table: Array) -> None:
+def _coverage(
+    ax: "Axes", table: Array, words: tuple[str, str] = ("should cover", "covers")
+) -> None:
     level, covered, lower, upper = 100 * table
     (even,) = ax.plot([0, 100], [0, 100], color=BETTER, linestyle="--")
     bars = ax.vlines(level, lower, upper, color=WORSE)
     (dots,) = ax.plot(level, covered, "o", color=WORSE, markersize=5)
-    ax.set(xlim=(0, 100), ylim=(0, 100), xlabel="should cover (%)", ylabel="covers (%)")
+    ax.set(xlim=(-2, 102), ylim=(-2, 102), ylabel=f"{words[1]} (%)")
+    ax.set_xlabel(f"{words[0]} (%)", **PLAIN)
     legend(ax, [(dots, "this model"), (bars, "95% interval"), (even, "a true model")])
 
 
+def _steps(ax: "Axes", table: Any) -> None:
+    levels, names = table.level.unique(), table.step.unique()
+    for level in {levels[np.abs(levels - usual).argmin()] for usual in (0.5, 0.9)}:
+        own, at = table[table.level == level], np.arange(len(names))
+        even = ax.axhline(100 * level, color=BETTER, linestyle="--")
+        shaded = ax.fill_between(at, 100 * own.lower, 100 * own.upper, color=WORSE, alpha=0.2, lw=0)
+        (line,) = ax.plot(at, 100 * own.coverage, "o-", color=WORSE, markersize=3)
+    every = -(-len(names) // 8)
+    ax.set_xticks(range(0, len(names), every), map(str, names[::every]), **PLAIN)
+    ax.set(ylim=(0, 100), xlabel="step", ylabel="central intervals cover (%)")
+    legend(ax, [(line, "this model"), (shaded, "95% interval"), (even, "a true model")])
+
+
 def outcomes(
-    verdict: str, places: tuple[Array, Array, int], coverage: Array, ax: "Axes | None"
+    verdict: str, places: tuple[Array, Array, int], coverage: Array, steps: Any, ax: "Axes | None"
 ) -> "Axes":
-    """Draw both panels inside `ax`, from the levels, their errors and the count of inputs."""
+    """Draw both panels inside `ax`, from the levels, their errors and what the inputs are worth.
+
+    The second is of `steps` if that is a table of the coverage by step.
+    """
     ax = axes(ax, SIZE)
     ax.set_axis_off()
     ax.set_title(textwrap.fill(verdict, 100), pad=10, fontsize="medium", **PLAIN)
     _places(ax.inset_axes((0, 0, 0.5, 1)), *places)
-    _coverage(ax.inset_axes((0.6, 0, 0.4, 1)), coverage)
+    second = ax.inset_axes((0.6, 0, 0.4, 1))
+    if steps is None:
+        _coverage(second, coverage)
+    else:
+        _steps(second, steps)
+    return ax
+
+
+def reliability(verdict: str, event: str, table: Array, ax: "Axes | None") -> "Axes":
+    """Draw how often an event occurred against its predicted probability."""
+    ax = axes(ax, (6.4, 5.4))
+    ax.set_title(textwrap.fill(verdict, 70), pad=10, fontsize="medium", **PLAIN)
+    _coverage(ax, table, (f"predicted probability of {event}", "how often it occurred"))
     return ax

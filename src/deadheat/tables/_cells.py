@@ -111,7 +111,7 @@ def numbers(table: Table, names: Sequence[str], lenient: Mask | bool = False) ->
                 raise table.error(cause, row, block.columns[typed][column])
 
         values[:, typed] = _parse(list(cells.categories), values[:, ~typed], file, fail)[codes]
-    if (infinite := np.isinf(values)).any():
+    if (infinite := np.isinf(values)).any() and not file.request["unbounded"]:
         for row, column in np.argwhere(infinite)[:1] if file.request.plain else ():
             raise table.error(_unreadable(str(values[row, column])), row, names[column])
         file.note(f"Read the infinite scores as failed runs ({infinite.sum():,}).")
@@ -128,10 +128,12 @@ def _unreadable(cell: str) -> str:
 
 def _parse(cells: list[str], beside: Floats, file: File, fail: Fail) -> Floats:
     """Read distinct cells of text, which stand `beside` columns of plain numbers."""
-    values, found, marks = np.full(len(cells), np.nan), {}, set()
+    values, found, marks, ends = np.full(len(cells), np.nan), {}, set(), {}
     for i, cell in enumerate(cells):
         if match := _match(cell):
             found[i] = match
+        elif file.request["unbounded"] and _INFINITE.fullmatch(cell.replace("−", "-")):
+            ends[i] = -np.inf if cell[0] in "-−" else np.inf
         elif cell.lower() in _TRUTHS:
             values[i] = _TRUTHS[cell.lower()]
         elif is_missing(cell) or (is_blank(cell) and not file.request.plain):
@@ -144,6 +146,7 @@ def _parse(cells: list[str], beside: Floats, file: File, fail: Fail) -> Floats:
     values[list(digits)] = [float(number.translate(_PLAIN)) for number in digits.values()]
     for i in np.flatnonzero(np.isinf(values)).tolist():
         fail(i, _unreadable(cells[i]))
+    values[list(ends)] = list(ends.values())
     if noted := [cells[i] for i, match in found.items() if match["spread"] or match["note"]]:
         file.note(f"Read only the first number of cells such as {quoted(noted[0])}.")
     if marks - {""}:

@@ -86,7 +86,9 @@ def read_features(path: str, labels: list[str], **options: Any) -> tuple[Any, tu
             if labels and _cells.kind(table, n) != "real"
         }
         key = max(shares, key=lambda n: shares[n] * len(table.labels(n).categories), default="")
-        paired = key and shares[key] > 0.5 and 2 * len(table.labels(key).categories) > len(table)
+        # Whole numbers may match some labels by chance, and words do not.
+        paired = key and shares[key] > (0 if _cells.kind(table, key) == "text" else 0.5)
+        paired = paired and 2 * len(table.labels(key).categories) > len(table)
         frame = pd.DataFrame(
             {n: _column(table, n) for n in table.names if not (paired and n == key)}
         )

@@ -33,6 +33,7 @@ class Samples(NamedTuple):
     labels: tuple[str, ...] | None
     notes: tuple[str, ...]
     counter: tuple[str, ...] | None = None
+    columns: tuple[str, ...] = ()
 
 
 def plain_table(source: Any, *, as_text: bool = False, **options: Any) -> Table:
@@ -168,7 +169,8 @@ def read_rows(source: Any, **options: Any) -> Samples:
         return read_npy(name)
     table = plain_table(source, **options)
     labels, counter = _labels(table, found := _label_columns(table))
-    values = _draws(table, [name for name in table.names if name not in found])
+    names = [name for name in table.names if name not in found]
+    values = _cells.numbers(table, names) if options.get("classes") else _draws(table, names)
     if not (present := ~np.isnan(values)).any():
         raise table.file.error(_NO_NUMBERS)
     values, lines = values[:, : np.flatnonzero(present.any(axis=0))[-1] + 1], table.frame.index
@@ -179,12 +181,34 @@ def read_rows(source: Any, **options: Any) -> Samples:
         )
     if gaps := int((present[:, 1:] & ~present[:, :-1]).any(axis=1).sum()):
         table.file.note(f"Values are missing inside {counted(gaps, 'row')}.")
-    return Samples(np.ascontiguousarray(values), labels, notes_of(table), counter)
+    return Samples(np.ascontiguousarray(values), labels, notes_of(table), counter, tuple(names))
 
 
-def read_pair(paths: Sequence[str], outcomes: bool, **options: Any) -> tuple[list[Any], list[str]]:
-    """Return samples with their references or `outcomes`, and notes on the reading."""
-    files = [read_rows(path, **options) for path in paths]
+def _read_classes(path: str, **options: Any) -> Samples:
+    """Read a column of classes as text, perhaps after one of the inputs' labels."""
+    table = plain_table(path, as_text=True, **options)
+    if len(names := table.names) > 2:
+        raise table.file.error(
+            f"there are {len(names)} columns. Keep the classes, after the inputs' labels if any, "
+            f"and leave the others out with {option('exclude')}"
+        )
+    labels, counter = _labels(table, names[:-1])
+    cells = [cell or None for cell in table.labels(names[-1])]
+    return Samples(np.array(cells, object)[:, None], labels, notes_of(table), counter)
+
+
+def read_pair(
+    paths: Sequence[str], outcomes: bool, quantiles: bool, classes: list[str] | None, **options: Any
+) -> tuple[list[Any], list[str]]:
+    """Return predictions with their references or `outcomes`, and notes on the reading."""
+    files = [
+        read_rows(paths[0], unbounded=outcomes and quantiles, classes=classes, **options),
+        (_read_classes if classes else read_rows)(paths[1], **options),
+    ]
+    if classes and set(named := files[0].columns) == set(classes):
+        files[0] = files[0]._replace(values=files[0].values[:, [*map(named.index, classes)]])
+    elif classes and list(named) == classes[:1] != ["0"]:  # pandas calls any lone column 0.
+        files[0] = files[0]._replace(values=1 - files[0].values)
     if outcomes:
         values = files[1].values
         if len(values) == 1 < values.shape[1]:

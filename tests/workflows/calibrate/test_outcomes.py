@@ -77,12 +77,12 @@ def test_crps_is_that_of_scoringrules(backend):
     samples = samples.round(1)
     found = dh.calibrate_outcomes(samples, y.round(1), rng=0, backend=backend)
     assert found.crps == pytest.approx(
-        scoringrules.crps_ensemble(y.round(1), samples, estimator="nrg")
+        scoringrules.crps_ensemble(y.round(1), samples, estimator="fair")
     )
     assert found.pvalue == dh.calibrate_outcomes(samples, y.round(1), rng=0, backend="numpy").pvalue
     ragged = [row[: 1 + k % 32] for k, row in enumerate(samples)]
     wanted = [
-        np.abs(r - v).mean() - np.abs(r[:, None] - r).mean() / 2
+        np.abs(r - v).mean() - np.abs(r[:, None] - r).sum() / max(2 * len(r) * (len(r) - 1), 1)
         for r, v in zip(ragged, y, strict=True)
     ]
     assert dh.calibrate_outcomes(ragged, y, rng=0, backend=backend).crps == pytest.approx(wanted)

@@ -32,7 +32,7 @@ def calibrate(
     rope: float | None = None,
     shared_reference: bool = False,
     alpha: float = 0.01,
-    distance: Literal["rank", "gaps", "combined"] = "rank",
+    distance: Literal["rank", "gaps", "combined"] = "combined",
     chunk_size: int = 256,
     nan_policy: NanPolicy = "raise",
     rng: Seed = None,
@@ -42,7 +42,7 @@ def calibrate(
     """Test whether a model's `samples` follow the true distribution at every input.
 
     Each input gets two tests: the published median-tree procedure, for `pass_rate`, and a
-    permutation test of the rank distance on its deepest tree, with ties ordered at random. The
+    permutation test of the `distance` on its deepest tree, with ties ordered at random. The
     pooled `pvalue` joins a sum over the latter, which sees small errors at many inputs, with
     Simes's test, which sees gross errors at a few.
 
@@ -70,7 +70,7 @@ def calibrate(
     alpha
         The level of the pooled test. The published procedure keeps its own 1%.
     distance
-        "combined" also sees separate humps, at a small cost in power against shifts. See
+        "rank" has a little more power against shifts, and hardly any against separate humps. See
         `median_tree_test`.
 
     The other arguments are those of `signed_rank_test`.
@@ -134,7 +134,7 @@ def _doubt(count: int) -> str:
 
 def _interval(passes: int, count: int) -> tuple[float, float]:
     """Return the 95% Clopper-Pearson interval."""
-    low, high = clopper_pearson(passes, passes, count)
+    low, high = clopper_pearson(passes, count)
     return float(low), float(high)
 
 
@@ -148,7 +148,7 @@ def _result(
     passed, count = pooled.pvalue > alpha, len(pooled.pvalues)
     terms, phrase = ((), "") if passed else diagnose(measured.evidence[pooled.blamed])
     where = f"at {len(pooled.blamed):,} of them, " if pooled.few_only and count > 1 else ""
-    worst = np.lexsort([-measured.distances, pooled.pvalues])[:_WORST].tolist()
+    worst = np.lexsort([-measured.statistics, pooled.pvalues])[:_WORST].tolist()
     arrays = {
         "node_bias": measured.node_errors.mean(axis=0),
         "pvalues": pooled.pvalues,

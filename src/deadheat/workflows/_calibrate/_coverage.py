@@ -11,6 +11,7 @@ import numpy as np
 
 from ..._base.aliases import Array
 from ..._inputs import options
+from ..._methods.dependence import Effect
 
 DECISIONS = "close enough", "not close enough", "undecided"
 _MOST_LEVELS = 1000
@@ -37,12 +38,12 @@ def bridge(levels: Array) -> Array:
     return covariance
 
 
-def clopper_pearson(least: Array | int, most: Array | int, n: int) -> tuple[Array, Array]:
-    """Return the 95% interval for a share of which from `least` to `most` in `n` were seen."""
+def clopper_pearson(k: Array | int, n: Array | int) -> tuple[Array, Array]:
+    """Return the 95% interval for a share of which `k` in `n` were seen. Neither need be whole."""
     from scipy.special import betaincinv
 
-    lower = np.where(least > 0, betaincinv(np.maximum(least, 1), n - least + 1, 0.025), 0)
-    return lower, np.where(most < n, betaincinv(most + 1, np.maximum(n - most, 1), 0.975), 1)
+    lower = np.where(k > 0, betaincinv(np.maximum(k, 1e-3), n - k + 1, 0.025), 0)
+    return lower, np.where(k < n, betaincinv(k + 1, np.maximum(n - k, 1e-3), 0.975), 1)
 
 
 def central(levels: Array) -> tuple[Array, Array]:
@@ -64,9 +65,9 @@ class Closeness(NamedTuple):
         risk = 1 - options.threshold("threshold", threshold)
         return DECISIONS[1 if self.inside < risk else 0 if self.outside < risk else 2]
 
-    def sentence(self, rope: float) -> str:
+    def sentence(self, rope: float, what: str = "coverage") -> str:
         """Word the decision at 0.95."""
-        claims = "no coverage is off", "some coverage is off", "more inputs must show if any is off"
+        claims = f"no {what} is off", f"some {what} is off", "more inputs must show if any is off"
         decision = self.decision(0.95)
         claim = claims[DECISIONS.index(decision)]
         return f"{decision.capitalize()}: {claim} by more than {100 * rope:g} points."
@@ -79,11 +80,57 @@ def decide(closeness: Closeness | None, threshold: object) -> str:
     return closeness.decision(threshold)
 
 
-def _at_least(k: Array, n: Array, p: Array) -> Array:
-    """Return the binomial's upper tail, for any `p`."""
-    from scipy.special import betainc
+class Claims(NamedTuple):
+    """Shares that a model predicts, and the least and most of `n` seen, all `[group, claim]`."""
 
-    return np.where(k > 0, betainc(np.maximum(k, 1), n - k + 1, np.clip(p, 0, 1)), 1.0)
+    nominal: Array
+    least: Array
+    most: Array
+    n: Array
+    effect: Effect
+
+    def _at_least(self, k: Array, p: Array) -> Array:
+        """Return the binomial's upper tail for any `p`, among as many rows as these are worth."""
+        from scipy.special import betainc
+
+        own, rest = k / self.effect.factor, (self.n - k) / self.effect.factor
+        tail = np.where(k > 0, betainc(np.maximum(own, 1e-9), rest + 1, np.clip(p, 0, 1)), 1.0)
+        result: Array = self.effect.tail(tail)
+        return result
+
+    def pvalues(self, rope: float = 0.0) -> Array:
+        """Test each group for a share that is off by more than the rope, by Bonferroni."""
+        over = self._at_least(self.least, self.nominal + rope)
+        under = self._at_least(self.n - self.most, 1 - self.nominal + rope)
+        p: Array = np.minimum(np.minimum(over, under).min(axis=1) * 2 * over.shape[1], 1)
+        return p
+
+    def outside(self, rope: float) -> float:
+        """Test for every error being within the rope, which takes no correction."""
+        nominal = self.nominal
+        over = self._at_least(self.n - self.least, 1 - nominal - rope) * (nominal + rope < 1)
+        return float(
+            np.maximum(over, self._at_least(self.most, nominal - rope) * (nominal > rope)).max()
+        )
+
+    def errors(self) -> Array:
+        """Return the shares seen less the nominal ones."""
+        shares = np.clip(self.nominal, self.least / self.n, self.most / self.n)
+        errors: Array = shares - self.nominal
+        return errors
+
+    def table(self) -> dict[str, Array]:
+        """Return each claim's level, and the share that it covers with a 95% interval."""
+        factor = self.effect.widened()
+        lower, upper = clopper_pearson(self.most / factor, self.n / factor)
+        level = np.broadcast_to(self.nominal, lower.shape).round(9)
+        return {"level": level, "coverage": self.most / self.n, "lower": lower, "upper": upper}
+
+
+def closeness(claims: list[Claims], rope: float) -> Closeness:
+    """Test both ways over all the groups of these claims."""
+    p = np.concatenate([each.pvalues(rope) for each in claims])
+    return Closeness(max(each.outside(rope) for each in claims), min(float(p.min()) * len(p), 1.0))
 
 
 @dataclass(frozen=True)
@@ -95,6 +142,8 @@ class Counts:
     through: Array
     n: Array
     """A column."""
+    effects: tuple[Effect, Effect] = (Effect(), Effect())
+    """Of dependence: on any share, and on that of a central interval. Arrays are columns."""
 
     @classmethod
     def of(cls, levels: Array, cells: tuple[Array, Array], groups: Array | None = None) -> Self:
@@ -107,58 +156,63 @@ class Counts:
         ]
         return cls(levels, sums[-1][:, :-1], sums[0][:, :-1], sums[0][:, -1:])
 
-    def joined(self, others: list[Self]) -> Self:
-        """Stack the groups of several counts."""
-        parts = ([getattr(c, name) for c in (self, *others)] for name in ("below", "through", "n"))
-        return type(self)(self.levels, *map(np.vstack, parts))
+    def take(self, groups: Array | list[int]) -> Self:
+        """Return some of the groups, as if their outcomes were independent."""
+        return type(self)(self.levels, self.below[groups], self.through[groups], self.n[groups])
 
-    def total(self) -> Self:
-        """Add the groups up."""
-        parts = (each.sum(axis=0, keepdims=True) for each in (self.below, self.through, self.n))
-        return type(self)(self.levels, *parts)
+    @classmethod
+    def stacked(cls, parts: list[Self]) -> Self:
+        """Make one group of each of these."""
+        arrays = (
+            np.vstack([getattr(c, name) for c in parts]) for name in ("below", "through", "n")
+        )
+        first, second = np.array([each.effects for each in parts]).transpose(1, 2, 0)[..., None]
+        below, through, n = arrays
+        return cls(parts[0].levels, below, through, n, (Effect(*first), Effect(*second)))
 
-    def _claims(self) -> tuple[Array, Array, Array]:
-        """Return what each quantile and interval should cover, and its least and most count."""
+    def total(self, related: bool = False) -> Self:
+        """Add the groups up. If they are `related`, their errors may be one and the same."""
+        below, through, n = (
+            a.sum(axis=0, keepdims=True) for a in (self.below, self.through, self.n)
+        )
+        if not related:
+            return type(self)(self.levels, below, through, n)
+        first, second = (
+            Effect(np.sqrt(own.factor * self.n).sum() ** 2 / n.item(), np.min(own.freedom))
+            for own in self.effects
+        )
+        return type(self)(self.levels, below, through, n, (first, second))
+
+    def claims(self) -> Claims:
+        """Return what each quantile, and then each interval, should cover."""
         lower, upper = central(self.levels)
         inner = np.maximum(self.below[:, upper] - self.through[:, lower], 0)
         outer = self.through[:, upper] - self.below[:, lower]
         nominal = np.append(self.levels, self.levels[upper] - self.levels[lower])
-        return nominal, np.hstack([self.below, inner]), np.hstack([self.through, outer])
+        even = np.abs(self.levels[upper] + self.levels[lower] - 1) < 1e-9
+        even = np.append(np.zeros(len(self.levels), bool), even)
+        effect = Effect(*(np.where(even, b, a) for a, b in zip(*self.effects, strict=True)))
+        least, most = np.hstack([self.below, inner]), np.hstack([self.through, outer])
+        return Claims(nominal, least, most, self.n, effect)
 
-    def pvalues(self, rope: float = 0.0) -> Array:
-        """Test each group for a coverage that is off by more than the rope, by Bonferroni."""
-        nominal, least, most = self._claims()
-        over = _at_least(least, self.n, nominal + rope)
-        under = _at_least(self.n - most, self.n, 1 - nominal + rope)
-        p: Array = np.minimum(np.minimum(over, under).min(axis=1) * 2 * len(nominal), 1)
-        return p
-
-    def closeness(self, rope: float) -> Closeness:
-        """Test both ways over all groups. Showing every error small takes no correction."""
-        nominal, least, most = self._claims()
-        over = _at_least(self.n - least, self.n, 1 - nominal - rope) * (nominal + rope < 1)
-        under = _at_least(most, self.n, nominal - rope) * (nominal > rope)
-        inside = min(float(self.pvalues(rope).min()) * len(self.n), 1.0)
-        return Closeness(float(np.maximum(over, under).max()), inside)
+    def pvalues(self) -> Array:
+        """Test each group for a coverage that is off."""
+        return self.claims().pvalues()
 
     def errors(self) -> Array:
         """Return `[group, claim]`: the share covered less the nominal one, levels first."""
-        nominal, least, most = self._claims()
-        errors: Array = np.clip(nominal, least / self.n, most / self.n) - nominal
-        return errors
+        return self.claims().errors()
 
     def intervals(self) -> dict[str, Array]:
-        """Return the first group's coverage of each central interval, or of a lone quantile."""
-        nominal, least, most = self._claims()
-        shown, n = slice(len(self.levels) if len(self.levels) > 1 else 0, None), self.n[0]
-        least, most = least[0, shown], most[0, shown]
-        lower, upper = clopper_pearson(least, most, n)
-        return {
-            "level": nominal[shown].round(9),
-            "coverage": most / n,
-            "lower": lower,
-            "upper": upper,
-        }
+        """Return `[group, interval]` for each central interval, or for a lone quantile.
+
+        If any outcome lies exactly on an end, `on_an_end` has the share that do.
+        """
+        claims, shown = self.claims(), slice(len(self.levels) if len(self.levels) > 1 else 0, None)
+        table = claims.table()
+        if (claims.most > claims.least).any():
+            table["on_an_end"] = (claims.most - claims.least) / self.n
+        return {name: values[:, shown] for name, values in table.items()}
 
     def evidence(self) -> Array:
         """Return each group's evidence for `_diagnosis.diagnose`.
@@ -186,6 +240,7 @@ class Counts:
         faults = np.column_stack(
             [sides, ((rest @ seen.T) ** 2).sum(axis=0) / np.maximum(scale, 1) ** 2]
         )
-        excess = faults - np.append(variances / 2, np.trace(left)) / self.n
-        variance = np.append(1.25 * variances**2, 2 * (left**2).sum()) / self.n**2.0
+        worth = [self.n / self.effects[k].factor for k in (0, 0, 1, 1, 0)]
+        excess = faults - np.append(variances / 2, np.trace(left)) / np.hstack(worth)
+        variance = np.append(1.25 * variances**2, 2 * (left**2).sum()) / np.hstack(worth) ** 2
         return np.stack([np.stack([excess, variance], axis=1)] * 2, axis=1)

@@ -24,6 +24,7 @@ DEPTH, RESAMPLES, LEVEL = 3, 100, 0.01
 _DISTANCE = trees.DISTANCES["relative"]
 
 _SKETCHES, _SKETCH_POINTS = 10, 256
+_COMBINED = trees.DISTANCES["combined"]
 
 
 def deepest(n: int, m: int, kind: int) -> trees.Design:
@@ -54,7 +55,8 @@ class Measurements:
     def __init__(self, count: int, kind: int, execution: Execution) -> None:
         self.kind, self.execution = kind, execution
         self.sizes = np.empty((2, count), np.int64)
-        self.distances, self.relative_distances = np.empty((2, count))
+        self.statistics, self.distances, self.relative_distances = np.empty((3, count))
+        """What is tested; that, or its rank distance if it is combined; and the published one."""
         self.passes = np.empty(count, bool)
         self.informative = np.empty(count, bool)
         """False where the sample and the reference are one and the same constant."""
@@ -114,7 +116,9 @@ class Measurements:
             np.maximum(ours[:, -1], theirs[:, -1]),
         )
         self.informative[at] = varies = lowest < highest
-        self.distances[at] = np.where(varies, ranked.rank_statistic(4.0 * below + 2), 0)
+        shown = deepest(n, m, trees.DISTANCES["rank"]) if self.kind == _COMBINED else ranked
+        for out, design in (self.statistics, ranked), (self.distances, shown):
+            out[at] = np.where(varies, design.rank_statistic(4.0 * below + 2), 0)
         errors = below / m - np.arange(1, n + 1) / (n + 1)
         self.node_errors[at] = medians(errors, trees.positions(n, DEPTH)) * varies[:, None]
 
@@ -131,8 +135,8 @@ class Measurements:
         """Keep what a plot needs of the farthest inputs among those of about one size."""
         with self._lock:
             kept = self._farthest.setdefault((x.shape[1], y.shape[1].bit_length()), [])
-            for k in np.argsort(-self.distances[at], kind="stable")[:_SKETCHES]:
-                order = -float(self.distances[at[k]]), int(at[k])
+            for k in np.argsort(-self.statistics[at], kind="stable")[:_SKETCHES]:
+                order = -float(self.statistics[at[k]]), int(at[k])
                 if len(kept) == _SKETCHES and order > kept[-1][:2]:
                     break
                 kept[:] = [entry for entry in kept if entry[:2] != order]  # if it is run again

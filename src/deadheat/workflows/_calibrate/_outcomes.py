@@ -10,70 +10,21 @@ import numpy as np
 from ..._base.aliases import Array, Backend, NanPolicy, Seed, Values
 from ..._engine.execution import Execution
 from ..._engine.threads import run
-from ..._inputs import frames, operands, options
-from ..._inputs.labels import match_labels
-from ..._inputs.operands import Operand
+from ..._inputs import options
 from ..._methods import trees
-from . import _predictions, _where
-from ._coverage import Counts, read_levels
-from ._outcomes_result import OutcomesResult, conclude
-from ._predictions import LEVELS, Placed
-from ._sources import read_draws
+from ..._methods.dependence import Dependence
+from . import _classes, _inputs
+from ._coverage import Counts
+from ._outcomes_result import Examined, OutcomesResult, conclude
+from ._predictions import Placed
+from ._where import Places
 
 _GRID = 64_000
 """Outcomes' places are rounded down to this many steps, on which all of LEVELS lie."""
 _DEEPEST = 9
 _LEAST_ALPHA = 1e-5
-
-
-def _read_outcomes(outcomes: Values, omit: bool) -> Operand:
-    outcomes = frames.as_pandas(outcomes)
-    if getattr(outcomes, "shape", ())[1:] == (1,):
-        outcomes = outcomes.iloc[:, 0] if hasattr(outcomes, "iloc") else outcomes[:, 0]
-    found = operands.read("outcomes", outcomes, copy=False, limit=operands.MAX_ROWS)
-    if found.values.ndim != 1:
-        raise ValueError(
-            f"outcomes has the shape {found.values.shape}. Pass one number an input. For many true "
-            "values at each input, use calibrate."
-        )
-    found.check_finite(omit)
-    return found
-
-
-def _place(
-    predictions: Any, outcomes: Operand, levels: Any, omit: bool, execution: Execution
-) -> tuple[Placed, Array, Operand]:
-    """Return the outcomes' places, the levels, and the outcomes in the predictions' order."""
-    if _predictions.is_distribution(predictions):
-        if levels is not None:
-            raise TypeError("levels is for quantiles. Leave it out for a distribution.")
-        return _predictions.of_distributions(predictions, outcomes), LEVELS, outcomes
-    if levels is not None and np.ndim(levels) == 1 == len(levels) == np.ndim(predictions):
-        predictions = frames.as_pandas(predictions)
-        predictions = (
-            predictions.to_frame() if frames.pandas_labels(predictions) else np.c_[predictions]
-        )
-    table = read_draws("predictions", predictions, omit)
-    if len(table) != len(outcomes.values):
-        raise ValueError(
-            f"predictions has {len(table):,} rows of {table.operand.values.shape[1]:,} and there "
-            f"are {len(outcomes.values):,} outcomes. Give one row an outcome, or transpose."
-        )
-    if table.index is not None:
-        own = outcomes.index
-        order = None if own is None else match_labels("predictions", table.index, "outcomes", own)
-        outcomes = outcomes if order is None else outcomes.reordered(0, table.index, order)
-        outcomes = replace(outcomes, labels=(table.index,))
-    if levels is None:
-        return (
-            _predictions.of_samples(table.operand, outcomes, table.padded, execution),
-            LEVELS,
-            outcomes,
-        )
-    table.operand.check_finite(omit)
-    ascending, columns = read_levels(levels, table.operand.values.shape[1])
-    values, rounding = table.operand.values[:, columns], table.operand.rounding
-    return _predictions.of_quantiles(values, rounding, outcomes, ascending), ascending, outcomes
+_MOMENTS = np.array([0.35, 0.35, 0.15, 0.15])
+"""The parts of the level for the first four moments of dependent places."""
 
 
 def _evenness(steps: Array, kind: int, alpha: float, execution: Execution) -> float:
@@ -82,7 +33,10 @@ def _evenness(steps: Array, kind: int, alpha: float, execution: Execution) -> fl
         len(steps), _GRID, min((len(steps) + 1).bit_length() - 1, _DEEPEST), kind, 0
     )
     ranks = 4.0 * np.sort(steps.astype(np.uint16), kind="stable")[None] + 4
-    null, reference = np.empty((1, math.ceil(max(20 / alpha, 2000)))), np.arange(float(_GRID))[None]
+    null, reference = (
+        np.empty((1, math.ceil(max(20 / max(alpha, _LEAST_ALPHA), 2000)))),
+        np.arange(float(_GRID))[None],
+    )
 
     def job(backend: ModuleType) -> None:
         run([design.null(backend, execution.row_keys(np.arange(1)), ranks, reference, null)], 1)
@@ -91,12 +45,71 @@ def _evenness(steps: Array, kind: int, alpha: float, execution: Execution) -> fl
     return float(trees.pvalues(design.rank_statistic(ranks), null)[0])
 
 
+def _moments(fine: Counts) -> float:
+    """Test that dependent places are uniform, by the means of four orthogonal polynomials."""
+    from scipy.special import ndtr
+
+    cells = np.diff(fine.through[0], prepend=0, append=fine.n[0])
+    basis = np.linalg.qr(np.vander(np.linspace(-1, 1, len(cells)), 5, increasing=True))[0]
+    z = np.abs(cells @ basis[:, 1:]) * np.sqrt(len(cells) / cells.sum())
+    p = [own.tail(ndtr(-z[k] / np.sqrt(own.factor))) for k, own in enumerate(fine.effects * 2)]
+    return min(float((2 * np.array(p) / _MOMENTS).min()), 1.0)
+
+
+def _errors(y: Array, placed: Placed, levels: Array) -> Array:
+    """Return a bounded error from quantiles, which shows dependence better than their few cells."""
+    assert placed.cells is not None
+    with np.errstate(all="ignore"):
+        apart = y - placed.centre
+        unit = placed.spread if len(levels) > 1 else np.median(np.abs(apart[:: -(-len(y) // 4096)]))
+        errors = apart / (2 * np.abs(apart) + unit)
+    if (odd := ~np.isfinite(errors)).any():
+        errors[odd] = (placed.cells[0] + placed.cells[1])[odd] / (2 * len(levels)) - 0.5
+    return np.asarray(errors, np.float32)
+
+
+def _examine(
+    seen: tuple[Array, Placed, Array],
+    dependence: Dependence,
+    features: list[tuple[str, Any]],
+    test: tuple[int, float, Execution],
+    jitter: np.random.Generator,
+) -> Examined:
+    """Test the outcomes of one step, given with their places and the levels."""
+    y, placed, levels = seen
+    if placed.shares is None:
+        assert placed.cells is not None
+        places = Places(levels, placed.cells, _errors(y, placed, levels), dependence)
+        fine = counts = replace(Counts.of(levels, placed.cells), effects=places.effects)
+        even = float(counts.pvalues()[0])
+    else:
+        low, high = placed.shares
+        steps = (low + jitter.random(len(low)) * (high - low)) * _GRID
+        steps = np.clip(steps, 0, _GRID - 1).astype(np.intp)
+        cell = np.round(levels * _GRID).searchsorted(np.arange(_GRID), "right")[steps]
+        errors = steps.astype(np.float32) - np.float32(_GRID / 2)
+        places = Places(levels, (cell, cell), errors, dependence)
+        counts, fine = (
+            replace(Counts.of(own, (cells, cells)), effects=places.effects)
+            for own, cells in ((levels, cell), (np.arange(1, 100) / 100, steps // (_GRID // 100)))
+        )
+        even = _moments(fine) if places.related else _evenness(steps, *test)
+    # Single precision keeps the order of a sum, and so the outcome's place, out of the groups.
+    with np.errstate(over="ignore"):
+        own = {"centre": np.float32(placed.centre), "spread": np.float32(placed.spread)}
+    splits = [places.split(f"the predicted {k}", v, predicted=True) for k, v in own.items()]
+    splits += [places.split(*feature) for feature in features]
+    return Examined(counts, fine, even, [each for each in splits if each is not None])
+
+
 def calibrate_outcomes(
     predictions: Any,
     outcomes: Values,
     *,
     levels: Any = None,
+    classes: Any = None,
     features: Values = None,
+    groups: Values = None,
     rope: float | None = None,
     alpha: float = 0.01,
     distance: Literal["combined", "rank", "gaps"] = "combined",
@@ -108,29 +121,37 @@ def calibrate_outcomes(
     """Test a probabilistic model on real data, which has one outcome for each input.
 
     If the model is right, each outcome's place within its prediction is uniform, whatever the
-    prediction's centre and spread and whatever the features. The verdict tests all of that. The
-    inputs must be independent, and the model must not have been fitted to them.
+    prediction's centre and spread and whatever the features. The verdict tests all of that. It
+    allows for errors that run on from one row to the next, so keep a series in the order of time.
+    The model must not have been fitted to these inputs.
 
     Parameters
     ----------
     predictions
         One row an input of samples, in rows of any lengths, or of quantiles. Or a SciPy
         distribution with one value of its parameters an input, such as `norm(means, sds)`, or a
-        list of distributions.
+        list of distributions. Forecasts of several steps are inputs by steps by samples or
+        quantiles.
     outcomes
-        What happened at each input. Labelled rows pair by name.
+        What happened at each input, or inputs by steps. Labelled rows pair by name, also with a
+        distribution's parameters.
     levels
         The level of each column, if the predictions are quantiles. A 90% interval is two
         columns at `[0.05, 0.95]`.
+    classes
+        The class of each column, if the predictions are probabilities: `model.classes_`. Of two
+        classes, the second one's probabilities are enough.
     features
         One row an input, of numbers, categories or dates. Without them, a model that ignores its
         input and predicts the outcomes' overall distribution cannot be told from a true one.
+    groups
+        A label for each input, which names its cluster or its series. Groups must be independent.
     rope
         The error in coverage that does not matter, such as 0.02. `decision()` needs it.
     alpha
         The level of the test.
     distance
-        As in `median_tree_test`. Quantiles are tested by their counts instead.
+        As in `median_tree_test`. Quantiles, classes and dependent rows get other tests.
     nan_policy
         "omit" reads samples padded with NaN as ragged rows, and leaves out the inputs that lack
         their outcome, a quantile or every sample.
@@ -140,7 +161,8 @@ def calibrate_outcomes(
     Returns
     -------
     OutcomesResult
-        One verdict, what is wrong and where, the intervals' coverage, and each input's CRPS.
+        One verdict, what is wrong and where, the intervals' coverage, and each input's CRPS. With
+        `classes` it is a `ClassesResult`, which has the reliability and the Brier scores.
 
     References
     ----------
@@ -161,37 +183,24 @@ def calibrate_outcomes(
     rope = None if rope is None else options.between("rope (a share, as 0.02)", rope, 0, 1)
     kind = trees.DISTANCES[options.choice("distance", distance, ("combined", "rank", "gaps"))]
     execution, omit = Execution.check(rng, workers, backend), options.omits(nan_policy)
-    placed, levels, seen = _place(
-        predictions, _read_outcomes(outcomes, omit), levels, omit, execution
-    )
-    kept = ~np.isnan(placed.crps)
-    if kept.sum() < 2:
-        raise ValueError("Fewer than two inputs have a prediction and an outcome. Pass more.")
-    used = slice(None) if kept.all() else kept
-    if placed.shares is None:
-        assert placed.cells is not None
-        before = placed.cells[0][used]
-        cells = before, before if placed.cells[0] is placed.cells[1] else placed.cells[1][used]
-        fine = counts = Counts.of(levels, cells)
-        even = float(counts.pvalues()[0])
-    else:
-        low, high = (side[used] for side in placed.shares)
-        jitter = np.random.default_rng(execution.key[1]).random(len(low))
-        steps = np.clip((low + jitter * (high - low)) * _GRID, 0, _GRID - 1).astype(np.intp)
-        cell = np.round(levels * _GRID).searchsorted(np.arange(_GRID), "right")[steps]
-        cells, hundredths = (cell, cell), steps // (_GRID // 100)
-        counts, fine = (
-            Counts.of(levels, cells),
-            Counts.of(np.arange(1, 100) / 100, (hundredths,) * 2),
+    if classes is not None:
+        if levels is not None:
+            raise TypeError("levels is for quantiles, and classes for probabilities. Pass one.")
+        read = _classes.Probabilities.read(predictions, outcomes, classes, omit)
+        return _classes.examine(read, features, groups, alpha, rope)
+    placed, levels, seen, rows = _inputs.place(predictions, outcomes, levels, omit, execution)
+    columns = [] if features is None else rows.columns("features", features)
+    clusters, y = rows.clusters(groups), seen.values.reshape(rows.count, -1)
+    crps, jitter, found = placed.crps.reshape(y.shape), np.random.default_rng(execution.key[1]), []
+    for step in range(steps := y.shape[1]):
+        kept = _inputs.kept(~np.isnan(crps[:, step]))
+        own = placed.take(slice(step, None, steps)).take(kept)
+        dependence = rows.dependence(kept, clusters, y[kept, step], own.centre)
+        known, test = (
+            [(name, c.iloc[kept]) for name, c in columns],
+            (kind, alpha / steps, execution),
         )
-        even = _evenness(steps, kind, alpha, execution)
-    # Single precision keeps the order of a sum, and so the outcome's place, out of the groups.
-    with np.errstate(over="ignore"):
-        own = {"centre": placed.centre[used], "spread": placed.spread[used]}
-        known = [(f"the predicted {k}", np.float32(v)) for k, v in own.items()]
-    splits = [_where.split(name, column, levels, cells, predicted=True) for name, column in known]
-    if features is not None:
-        columns = _where.read_features(features, len(kept), seen.index)
-        splits += [_where.split(name, c.iloc[used], levels, cells) for name, c in columns]
-    found = [each for each in splits if each is not None]
-    return conclude(counts, fine, even, found, (alpha, rope), placed.crps, seen.index)
+        found.append(_examine((y[kept, step], own, levels), dependence, known, test, jitter))
+    named = seen.values.ndim == 2 and seen.labels and seen.labels[1] is not None
+    names = seen.labels[1].tolist() if seen.labels and named else list(range(1, steps + 1))
+    return conclude(dict(zip(names, found, strict=True)), (alpha, rope), crps, rows.index)

@@ -77,7 +77,7 @@ def pool(measured: Measurements, alpha: float) -> Pooled:
     if count == 0:
         return Pooled(every, 1.0, used, True)
     rng = np.random.default_rng([*measured.execution.key.ravel().tolist(), 2])
-    distances, sizes = measured.distances[used].round(_DECIMALS), measured.sizes[:, used]
+    distances, sizes = measured.statistics[used].round(_DECIMALS), measured.sizes[:, used]
     exceeding, draws = np.empty((2, count), np.int64)
     total, variance = 0.0, measured.shared_variance()
     for (n, m), (rows,) in trees.alike(sizes, count):

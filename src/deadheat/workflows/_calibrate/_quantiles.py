@@ -57,6 +57,7 @@ class QuantileMeasurements(Measurements):
         errors, true = counts.errors(), y[:, np.minimum((levels * m).astype(np.intp), m - 1)]
         self.informative[at], self.passes[at] = True, counts.pvalues() > LEVEL
         self.distances[at], self.evidence[at] = np.abs(errors).max(axis=1), counts.evidence()
+        self.statistics[at] = self.distances[at]
         self.relative_distances[at] = relative(x, true)
         nodes, points = np.arange(1, 2**DEPTH) / 2**DEPTH, np.linspace(0.005, 0.995, 100)
         between = [

@@ -1,19 +1,18 @@
 """Find where a model is wrong: outcomes' places must not depend on anything known beforehand."""
 
 import itertools
-from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..._base.aliases import Array, Values
-from ..._inputs import frames
-from ..._inputs.labels import match_labels
+from ..._base.aliases import Array
+from ..._methods.dependence import Dependence, Effect
 from ._coverage import Counts
 
 _GROUPS, _LEAST_IN_GROUP, _MOST_CATEGORIES = 5, 20, 20
+_IMPLIED = 0.15
 _SAMPLED = 2**15  # values that the groups' edges are read from
-MOST_FEATURES = 10_000
 
 
 class Split(NamedTuple):
@@ -27,26 +26,48 @@ class Split(NamedTuple):
     """Whether the feature is the model's own centre or spread."""
 
 
-def read_features(features: Values, count: int, index: Any) -> Iterator[tuple[str, Any]]:
-    """Yield the name and the values of each column, in the order of the inputs' `index`."""
-    import pandas as pd
+class Places:
+    """Outcomes in their cells between the levels, and how their errors depend on each other."""
 
-    features = frames.as_pandas(features)
-    own = (frames.pandas_labels(features) or [None])[0]
-    if np.ndim(features) > 2:
-        raise ValueError("features must be a table with one row an input.")
-    table = pd.DataFrame(features, copy=False)
-    if len(table) != count or table.shape[1] > MOST_FEATURES:
-        raise ValueError(
-            f"features has {len(table):,} rows of {table.shape[1]:,} columns, and there are "
-            f"{count:,} inputs. Give one row an input, and at most {MOST_FEATURES:,} columns."
-        )
-    order = (
-        None if own is None or index is None else match_labels("outcomes", index, "features", own)
-    )
-    for name, column in table.items():
-        column = column.infer_objects() if order is None else column.infer_objects().iloc[order]
-        yield name if isinstance(name, str) else f"feature {name}", column
+    def __init__(
+        self, levels: Array, cells: tuple[Array, Array], errors: Array, dependence: Dependence
+    ) -> None:
+        self.levels, self.cells, self._dependence = levels, cells, dependence
+        self._scores = errors, np.abs(errors)
+        self.effects = self._effects()
+        self.related = bool(np.isfinite(self.effects[0].freedom))
+
+    def _effects(self, *explained: Any) -> tuple[Effect, Effect]:
+        """Return the effects on any score, and on one that ignores the error's sign.
+
+        Errors that share their sign also share their size, even where a sample hides that.
+        """
+        side, size = (self._dependence.effect(own, *explained) for own in self._scores)
+        implied = Effect(1 + (side.factor - 1) * _IMPLIED, 2 * side.freedom)
+        size = size if size.factor > implied.factor else implied
+        return side if side.factor >= size.factor else size, size
+
+    def split(self, name: str, column: Any, predicted: bool = False) -> Split | None:
+        """Count and test one feature's groups, unless it has only one.
+
+        Outcomes that tie with quantiles have no one place, so then each group's coverage is tested.
+        """
+        groups, names = grouped(column)
+        every = Counts.of(self.levels, self.cells, groups)
+        if len(used := np.flatnonzero(every.n)) < 2:
+            return None
+        counts, contrasts = every.take(used), self.effects
+        if self.related:
+            together = self._dependence.together(groups)
+            side, size = self._effects(groups, every.n[:, 0], together)
+            own = together + (1 - together) * counts.n / counts.n.sum()
+            counts = replace(counts, effects=(side.diluted(own), size.diluted(own)))
+            contrasts = side.diluted(together), size.diluted(together)
+        if self.cells[0] is self.cells[1]:
+            p = _alike(counts, contrasts)
+        else:
+            p = min(1.0, counts.pvalues().min() * len(used))
+        return Split(name, [names[k] for k in used], counts, float(p), predicted)
 
 
 def _by_size(values: Array, count: int, form: Any) -> tuple[Array, list[str]]:
@@ -72,9 +93,9 @@ def _by_size(values: Array, count: int, form: Any) -> tuple[Array, list[str]]:
     return groups, [*names, "missing"]
 
 
-def grouped(column: Any) -> tuple[Array, list[str]]:
+def grouped(column: Any, most: int = _GROUPS) -> tuple[Array, list[str]]:
     """Return each input's group, and the groups' names. Rare categories share a group."""
-    count = min(max(len(column) // _LEAST_IN_GROUP, 1), _GROUPS)
+    count = min(max(len(column) // _LEAST_IN_GROUP, 1), most)
     if isinstance(column, np.ndarray):
         return _by_size(column, count, "{:.4g}".format)
     if column.dtype.kind in "iuf":
@@ -91,35 +112,20 @@ def grouped(column: Any) -> tuple[Array, list[str]]:
     return groups[codes], [*(repr(str(levels[k])) for k in kept), "any rare value"]
 
 
-def _alike(counts: Counts) -> float:
+def _alike(counts: Counts, effects: tuple[Effect, Effect]) -> float:
     """Test that the groups' places have one mean, and one mean distance from the middle."""
-    from scipy.special import chdtrc
+    from scipy.special import fdtrc
 
     cells = np.diff(counts.through, axis=1, prepend=0, append=counts.n)
     edges = np.concatenate([[0], counts.levels, [1]])
     middles, n, pvalues = (edges[1:] + edges[:-1]) / 2, counts.n[:, 0], []
     shares = cells.sum(axis=0) / n.sum()
-    for scores in middles, np.abs(middles - 0.5):
+    for scores, effect in zip((middles, np.abs(middles - 0.5)), effects, strict=True):
         centred = scores - shares @ scores
         # The chi-square needs each group to expect a few outcomes away from the usual cell.
         ample = n * (1 - shares.max()) >= 3
         if (variance := shares @ centred**2) > 1e-12 and ample.any():
             statistic = ((cells @ centred) ** 2 / n)[ample].sum() / variance
-            pvalues.append(chdtrc(min(ample.sum(), len(n) - 1), statistic))
+            df = min(ample.sum(), len(n) - 1)
+            pvalues.append(fdtrc(df, min(effect.freedom, 1e9), statistic / effect.factor / df))
     return min(1.0, 2 * float(min(pvalues, default=1.0)))
-
-
-def split(
-    name: str, column: Any, levels: Array, cells: tuple[Array, Array], predicted: bool = False
-) -> Split | None:
-    """Count and test one feature's groups, unless it has only one.
-
-    Outcomes that tie with quantiles have no one place, so then each group's coverage is tested.
-    """
-    groups, names = grouped(column)
-    every = Counts.of(levels, cells, groups)
-    if len(used := np.flatnonzero(every.n)) < 2:
-        return None
-    counts = Counts(levels, every.below[used], every.through[used], every.n[used])
-    p = _alike(counts) if cells[0] is cells[1] else min(1.0, counts.pvalues().min() * len(used))
-    return Split(name, [names[k] for k in used], counts, float(p), predicted)
