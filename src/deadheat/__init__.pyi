@@ -51,5 +51,8 @@ from .workflows._screen import rank_features as rank_features
 from .workflows._screen import screen_features as screen_features
 from .workflows._select import SelectionResult as SelectionResult
 from .workflows._select import select_features as select_features
+from .workflows._space import Parameter as Parameter
+from .workflows._tune import TuneResult as TuneResult
+from .workflows._tune import tune as tune
 
 __version__: str

@@ -258,6 +258,8 @@ def test_a_runner_that_takes_a_bound(race):
         ("configurations.txt", " extra", "", "lacks extra"),
         ("configurations.txt", "2.0", "2,0", "Line 5 of configurations.txt has 2,0"),
         ("configurations.txt", "<NA>", "", "Line 4 of configurations.txt needs one value"),
+        ("configurations.txt", "2.0", "200", "has heat = 200.0, but that must be a number from"),
+        ("configurations.txt", '"very low"', "high", "Line 3 of configurations.txt is forbidden"),
         ("target-runner", '"$1 0.5"', "cost 1", "not a cost"),
     ],
 )

@@ -12,7 +12,7 @@ from collections.abc import Sequence as _Sequence
 
 from .. import __version__
 from .._base import words as _words
-from . import _calibrate, _compare, _output, _process, _race, _read, _screen
+from . import _calibrate, _compare, _output, _process, _race, _read, _screen, _tune
 
 __all__ = ["main"]
 
@@ -25,7 +25,7 @@ def _parser() -> _argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"deadheat {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in _compare, _read, _race, _screen, _calibrate:
+    for module in _compare, _read, _race, _tune, _screen, _calibrate:
         module.register(commands).set_defaults(_run=module.run)
     return parser
 

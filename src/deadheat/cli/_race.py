@@ -2,11 +2,10 @@
 
 import argparse
 import dataclasses
-import io
-from pathlib import Path
 
 from . import _output
 from ._process import say
+from ._programs import add_list_flags, add_scoring_flags, check_destinations, save_plot
 
 _EXAMPLES = """examples:
   deadheat race 'gzip -1 -c data' 'zstd -1 -c data' --rope 2%
@@ -15,7 +14,6 @@ _EXAMPLES = """examples:
       --instances-dir problems --score time --timeout 60 --penalty 600 --jobs 8
   deadheat race --target-runner target-runner --parameters parameters.txt \\
       --configurations configurations.txt --instances-file instances.txt"""
-_PICTURES = ".png", ".pdf", ".svg"
 
 
 def register(commands: _output.Commands) -> argparse.ArgumentParser:
@@ -36,27 +34,9 @@ def register(commands: _output.Commands) -> argparse.ArgumentParser:
         help="in quotes; may hold {candidate}, {instance}, {seed}, {number} and a table's columns",
     )
     group = parser.add_argument_group("candidates and instances")
-    for kind in "candidates", "instances":
-        add = group.add_mutually_exclusive_group().add_argument
-        add(
-            f"--{kind}",
-            nargs="+",
-            action="extend",
-            default=[],
-            metavar="TEXT",
-            help=f"for {{{kind[:-1]}}}",
-        )
-        add(f"--{kind}-file", metavar="FILE", help="one a line, or a .csv or .tsv with a header")
-    add = group.add_argument
-    add("--instances-dir", metavar="DIR", help="where the instances are; alone, all its files")
+    add = add_list_flags(group, ("candidates", "instances"))
     add("--runs", type=int, metavar="N", help="the most runs a candidate; draws from the instances")
-    add = parser.add_argument_group("scoring").add_argument
-    add("--score", choices=("output", "time", "cpu"), help="the last number printed, or seconds")
-    for name, higher in ("lower", False), ("higher", True):
-        add(f"--{name}-is-better", dest="greater_is_better", action="store_const", const=higher)
-    add("--timeout", type=float, metavar="SECONDS", help="end a run, which then counts as failed")
-    add("--penalty", type=float, metavar="SCORE", help="score a failure, and keep its candidate")
-    add("--ok-status", type=int, nargs="+", default=[0], metavar="N", help="of a run (default: 0)")
+    add = add_scoring_flags(parser)
     add("--warmup", type=int, default=0, metavar="N", help="unscored runs of each candidate first")
     add("--prepare", metavar="COMMAND", help="run this before each run, and do not time it")
     add = parser.add_argument_group("gates on timed commands, by text or number").add_argument
@@ -93,30 +73,13 @@ def register(commands: _output.Commands) -> argparse.ArgumentParser:
     return parser
 
 
-def _check_destinations(a: argparse.Namespace) -> None:
-    """Raise now whatever would stop the writing after a long race."""
-    from .._base.extras import require
-    from ..report._files import check_destination
-
-    for path in a.report:
-        check_destination(path)
-    if a.plot:
-        require("matplotlib", "plot")
-        if Path(a.plot).suffix.lower() not in _PICTURES:
-            raise ValueError("--plot needs a .png, .pdf or .svg file.")
-    outputs = [Path(path).expanduser().resolve() for path in (*a.report, a.plot) if path]
-    if a.journal and Path(a.journal).resolve() in outputs:
-        raise ValueError(f"A report would replace the journal {a.journal}. Choose another name.")
-
-
 def run(arguments: argparse.Namespace) -> int:
     """Race, print, and write the reports."""
-    from ..report._files import write_atomically
     from ..report._reported import document
     from ..workflows._programs import Request, race_programs
 
     request = Request(**{f.name: getattr(arguments, f.name) for f in dataclasses.fields(Request)})
-    _check_destinations(arguments)
+    check_destinations(arguments)
     with _output.progress() as progress:
         result = race_programs(
             request, progress, [*arguments.report, *filter(None, [arguments.plot])]
@@ -135,13 +98,5 @@ def run(arguments: argparse.Namespace) -> int:
         _output.print_document(document(result, "text"))
     for path in arguments.report:
         result.save(path)
-    if arguments.plot:
-        from matplotlib.figure import Figure
-
-        figure = Figure(figsize=(6.4, 4.0), layout="constrained")
-        race.plot(figure.subplots())
-        figure.savefig(
-            drawn := io.BytesIO(), dpi=150, format=Path(arguments.plot).suffix[1:].lower()
-        )
-        write_atomically(arguments.plot, drawn.getvalue())
+    save_plot(race, arguments.plot)
     return _output.gate_status(gate.outcome for gate in result.gates)

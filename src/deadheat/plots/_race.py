@@ -1,6 +1,6 @@
-"""The course of a race."""
+"""The course of a race, and of a search."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -48,4 +48,34 @@ def running_means(scores: Array, fates: list[str], best: str, ax: "Axes | None")
     ax.set(xlabel="instances seen", ylabel="mean score so far")
     ax.locator_params(axis="x", integer=True)
     legend(ax, entries[::-1])
+    return ax
+
+
+def progress(
+    estimates: Array, stages: list[str], sign: int, default: float | None, ax: "Axes | None"
+) -> "Axes":
+    """Draw each run's estimated mean score, and the best so far. The worst are cut off."""
+    ax, runs = axes(ax), np.arange(1, len(estimates) + 1)
+    searched = np.array(stages) == stages[0]
+    best = sign * np.maximum.accumulate(sign * estimates)
+    style: dict[str, Any] = {
+        "markersize": 3,
+        "alpha": float(np.clip(15 / len(runs) ** 0.5, 0.1, 1)),
+        "mew": 0,
+    }
+    (dots,) = ax.plot(runs[searched], estimates[searched], "o", color=EQUIVALENT, **style)
+    (last,) = ax.plot(runs[~searched], estimates[~searched], "o", color=BETTER, **style)
+    (line,) = ax.plot(runs, best, color="black", drawstyle="steps-post")
+    entries = [(dots, "search"), (last, "race and check"), (line, "best so far")]
+    ends = [
+        best[-1],
+        *np.quantile(estimates, [0.05, 0.95]),
+        best[0] if default is None else default,
+    ]
+    if default is not None:
+        entries.append((ax.axhline(default, color=WORSE, linestyle="--"), "default"))
+    if room := 0.08 * np.ptp(ends):
+        ax.set_ylim(min(ends) - room, max(ends) + room)
+    ax.set(xlabel="runs", ylabel="mean score, as the final model estimates it")
+    legend(ax, entries, loc="lower right" if sign > 0 else "upper right", markerscale=2)
     return ax

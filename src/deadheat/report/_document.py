@@ -44,6 +44,13 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
+class Code:
+    """One line to copy, which is never broken."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Bullets:
     """A list of sentences."""
 
@@ -122,7 +129,7 @@ class Figure:
     """Its size in a paper, where the text is smaller."""
 
 
-Block: TypeAlias = Heading | Paragraph | Bullets | Table | Figure
+Block: TypeAlias = Heading | Paragraph | Code | Bullets | Table | Figure
 
 
 @dataclass(frozen=True)

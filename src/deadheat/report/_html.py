@@ -6,6 +6,7 @@ import html
 from ._document import (
     Block,
     Bullets,
+    Code,
     Document,
     Figure,
     Heading,
@@ -17,6 +18,7 @@ from ._pictures import picture
 
 _STYLE = """\
 .deadheat { line-height: 1.5; overflow-wrap: break-word; }
+.deadheat pre { white-space: pre-wrap; background: #8881; padding: .6em .9em; }
 .deadheat .scroll { overflow-x: auto; }
 .deadheat table { border-collapse: collapse; font-variant-numeric: tabular-nums; margin: .6em 0; }
 .deadheat th, .deadheat td { padding: .2em .65em; text-align: left; white-space: nowrap; }
@@ -77,6 +79,8 @@ def _block(block: Block) -> str:
         case Paragraph(text, warning):
             start = '<p class="warning"><strong>Warning.</strong> ' if warning else "<p>"
             return f"{start}{_escape(text)}</p>"
+        case Code(text):
+            return f"<pre>{_escape(text)}</pre>"
         case Bullets(items):
             return "\n".join(["<ul>", *(f"<li>{_escape(item)}</li>" for item in items), "</ul>"])
         case Table():

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from ._document import Block, Bullets, Document, Figure, Heading, Paragraph, Table, visible
+from ._document import Block, Bullets, Code, Document, Figure, Heading, Paragraph, Table, visible
 
 _PREAMBLE = r"""\documentclass[a4paper]{article}
 \usepackage[T1]{fontenc}
@@ -179,6 +179,8 @@ def _block(block: Block) -> str:
             return rf"{_ROOM}\subsection*{{{_escape(text)}}}"
         case Paragraph(text, warning):
             return r"\textbf{Warning.} " * warning + _escape(text)
+        case Code(text):
+            return rf"{{\raggedright\ttfamily {_escape(text)}\par}}"
         case Bullets(items) if items:
             lines = (rf"\item {_escape(item)}" for item in items)
             start = r"\begin{itemize}\setlength{\itemsep}{0pt}\setlength{\parskip}{0pt}"

@@ -2,7 +2,7 @@
 
 import re
 
-from ._document import Block, Bullets, Document, Heading, Paragraph, Table, visible
+from ._document import Block, Bullets, Code, Document, Heading, Paragraph, Table, visible
 
 # Markup anywhere, an underscore that is not inside a word, and what would start a list or a rule.
 _MARKUP = re.compile(r"[\\`*\[\]<>&|$~#]|(?<![^\W_])_|_(?![^\W_])")
@@ -37,6 +37,8 @@ def _block(block: Block) -> str:
             return f"## {_line(text)}"
         case Paragraph(text, warning):
             return "> **Warning.** " * warning + _line(text)
+        case Code(text):
+            return f"    {visible(text)}"
         case Bullets(items):
             return "\n".join(f"- {_line(item)}" for item in items)
         case Table():

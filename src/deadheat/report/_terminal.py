@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table as Grid
 from rich.text import Text
 
-from ._document import Block, Bullets, Document, Heading, Paragraph, Table, visible
+from ._document import Block, Bullets, Code, Document, Heading, Paragraph, Table, visible
 
 _WIDTH = 100
 _LEAST_NAME = 12
@@ -82,6 +82,8 @@ def _block(console: Console, block: Block) -> None:
             _words(console, Text(visible(text), "bold underline"))
         case Paragraph(text, warning):
             _words(console, Text.assemble(("Warning: " * warning, "bold yellow"), visible(text)))
+        case Code(text):
+            console.print(Text(visible(text), "bold"), soft_wrap=True)
         case Bullets(items):
             for item in items:
                 _words(console, Text(visible(item)), "- ")

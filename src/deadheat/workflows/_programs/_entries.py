@@ -69,11 +69,12 @@ def entries_of(request: Request) -> Entries:
         template.admit(item.values for item in (*instances, *(item for _, item in entrants)))
     commands = (entries.command(name, first, each) for name in names for each in {None, prepare})
     for program in sorted({(words or [""])[0] for words in commands}):
-        _check_program(program)
+        check_program(program)
     return entries
 
 
-def _check_program(program: str) -> None:
+def check_program(program: str) -> None:
+    """Refuse a program that cannot be started."""
     if not (path := shutil.which(program)):
         raise ValueError(
             f"Cannot run {program!r}: it is not an executable file or on the PATH. A program "
@@ -101,18 +102,7 @@ def _for_irace(
             f"{option('target_runner')} needs irace's {option('parameters')} and "
             f"{option('configurations')}."
         )
-    if request.instances:
-        instances = [
-            Item(text, {"instance": shlex.quote(text)})
-            for text in _paths(request, request.instances)
-        ]
-    elif request.instances_file or request.instances_dir:
-        instances = _irace.instances(request.instances_file, request.instances_dir)
-    else:
-        raise ValueError(
-            f"{option('target_runner')} needs {option('instances_file')}, "
-            f"{option('instances_dir')} or {option('instances')}."
-        )
+    instances = irace_instances(request)
     runner = os.path.abspath(request.target_runner or "")
     template = Template(f"{shlex.quote(runner)} {_irace.TEMPLATE}", escapes=False)
     bound = (
@@ -133,15 +123,7 @@ def _for_commands(
     templates = [Template(text) for text in request.commands]
     wanted = {name for template in templates for name in template.names}
     candidates = _items("candidate", request.candidates, request.candidates_file, wanted)
-    instances = _items("instance", request.instances, request.instances_file, wanted)
-    if request.instances_dir:
-        instances = instances or _lists.plain("instance", _lists.files_in(request.instances_dir))
-        if "instance" not in instances[0].values:
-            raise ValueError(
-                f"{option('instances_dir')} goes before {{instance}}, so name a column instance."
-            )
-        for item in instances:
-            item.values["instance"] = _paths(request, [item.values["instance"]])[0]
+    instances = listed_instances(request, wanted)
     if candidates and len(templates) != 1:
         raise ValueError(f"With {option('candidates')}, give exactly one command, in quotes.")
     ours, theirs = (set(items[0].values if items else ()) for items in (candidates, instances))
@@ -164,6 +146,37 @@ def _for_commands(
     return [
         (t, Item(text, {})) for t, text in zip(templates, request.commands, strict=True)
     ], instances
+
+
+def irace_instances(request: Request) -> list[Item]:
+    """Return the instances of a target runner."""
+    if request.instances:
+        instances = [
+            Item(text, {"instance": shlex.quote(text)})
+            for text in _paths(request, request.instances)
+        ]
+    elif request.instances_file or request.instances_dir:
+        instances = _irace.instances(request.instances_file, request.instances_dir)
+    else:
+        raise ValueError(
+            f"{option('target_runner')} needs {option('instances_file')}, "
+            f"{option('instances_dir')} or {option('instances')}."
+        )
+    return instances
+
+
+def listed_instances(request: Request, wanted: set[str]) -> list[Item]:
+    """Return the instances of a command with these placeholders."""
+    instances = _items("instance", request.instances, request.instances_file, wanted)
+    if request.instances_dir:
+        instances = instances or _lists.plain("instance", _lists.files_in(request.instances_dir))
+        if "instance" not in instances[0].values:
+            raise ValueError(
+                f"{option('instances_dir')} goes before {{instance}}, so name a column instance."
+            )
+        for item in instances:
+            item.values["instance"] = _paths(request, [item.values["instance"]])[0]
+    return instances
 
 
 def _paths(request: Request, names: Sequence[str]) -> list[str]:

@@ -99,15 +99,17 @@ def _end(process: "subprocess.Popen[bytes]") -> None:
 class Launcher:
     """Runs programs, from any thread, each in a session of its own."""
 
-    def __init__(self, timeout: float | None, timed: bool) -> None:
-        self._timeout, self._timed = timeout, timed
+    def __init__(self, timeout: float | None, timed: bool, folder: str | None = None) -> None:
+        self._timeout, self._timed, self._folder = timeout, timed, folder
         self._lock = threading.Lock()
         self._running: set[subprocess.Popen[bytes]] = set()
         self._closed = False
         self._tick, self._resumed = time.monotonic(), 0.0
 
-    def run(self, arguments: list[str], prepare: list[str] | None = None) -> Run:
-        """Run one program to its end, or to the time-out. A run that Ctrl-Z spoils is repeated."""
+    def run(
+        self, arguments: list[str], prepare: list[str] | None = None, cutoff: float | None = None
+    ) -> Run:
+        """Run one program to its end, its cutoff or the time-out. Repeat it if Ctrl-Z spoils it."""
         for _ in range(_ATTEMPTS):
             if prepare and (done := self._attempt(prepare, None)).status:
                 raise TroubleError(
@@ -115,7 +117,7 @@ class Launcher:
                     f"score was recorded. Mend it. {done.errors.strip()[-200:]}"
                 )
             start = time.monotonic()
-            run = self._attempt(arguments, self._timeout)
+            run = self._attempt(arguments, cutoff or self._timeout)
             paused = time.monotonic() - self._tick > _PAUSE_SECONDS or self._resumed > start
             if not (paused and (self._timed or run.status is None)):
                 return run
@@ -143,6 +145,7 @@ class Launcher:
             process = subprocess.Popen(
                 arguments,
                 bufsize=0,
+                cwd=self._folder,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL if self._timed else subprocess.PIPE,
                 stderr=subprocess.PIPE,

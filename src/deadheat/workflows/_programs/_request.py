@@ -53,3 +53,23 @@ class Request:
         """The files that are named outside the commands."""
         lists = self.candidates_file, self.instances_file, self.parameters, self.configurations
         return [path for path in (*lists, self.journal) if path]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TuneRequest(Request):
+    """What a tuning needs beyond that. Only a scenario sets the fields after `seconds`."""
+
+    scenario: str | None = None
+    default: Sequence[str] = ()
+    seconds: float | None = None
+
+    forbidden: str | None = None
+    digits: int = 4
+    test_instances_file: str | None = None
+    test_instances_dir: str | None = None
+    launcher: str | None = None
+    command_line: str | None = None
+    folder: str | None = None
+    deterministic: bool = False
+    capping: bool | None = None
+    bound_digits: int = 0

@@ -21,17 +21,12 @@ _NOT_UNDERSTOOD = 2, 126, 127
 
 
 @dataclass(frozen=True)
-class Scoring:
-    """The checked request. `timing` is a race of bare commands on their run times."""
+class Scorer:
+    """A request, and whether its runs are scored by their time."""
 
     request: Request
     timed: bool
-    timing: bool
-    rope: str
-    rule: Rule
-    terms: Terms
-    baseline: int | None = None
-    _read: Reader = field(default_factory=Reader)
+    _read: Reader = field(default_factory=Reader, kw_only=True)
 
     def score(self, run: Run) -> float | str:
         """Return a run's score, or the cause of its failure."""
@@ -50,9 +45,13 @@ class Scoring:
                 said = "a script seems to have CRLF line ends; save it with LF"
             return f"ended with {ending}: {said}" if said else f"ended with {ending}"
         try:
-            read = _irace.cost if request.target_runner else self._read
             seconds = max(run.cpu_seconds, 1e-6) if request.score == "cpu" else run.seconds
-            score = seconds if self.timed else read(run.output)
+            if self.timed:
+                score = seconds
+            elif request.target_runner:
+                score = _irace.numbers(run.output)[0]
+            else:
+                score = self._read(run.output)
         except ValueError as error:
             return str(error)
         if not math.isfinite(score):
@@ -63,16 +62,23 @@ class Scoring:
         return score
 
 
-def check(request: Request) -> Scoring:
-    """Check the request, and fill in the defaults that depend on one another."""
-    timed = (request.score or ("time" if request.only_commands else "output")) != "output"
+@dataclass(frozen=True)
+class Scoring(Scorer):
+    """The checked request of a race. `timing` is a race of bare commands on their run times."""
+
+    timing: bool
+    rope: str
+    rule: Rule
+    terms: Terms
+    baseline: int | None = None
+
+
+def check_runs(request: Request, timed: bool) -> None:
+    """Check how the programs are to be run and scored."""
     if request.score == "cpu" and sys.platform == "win32":
         raise ValueError(f"Windows does not tell the CPU time. Pass {option('score', 'time')}.")
     options.whole(option("warmup"), request.warmup, 0, 10**6)
     options.whole(option("jobs"), request.jobs, 1, 4096)
-    # Typical times would overlook the failures that a penalty is there to count.
-    timing = timed and request.only_commands and (request.penalty is None or bool(request.bounds))
-    timing = timing and not (request.bounds and request.guarantee == "measured")
     if request.timeout is not None:
         options.between(option("timeout"), request.timeout, 0, 1e9)
     if request.greater_is_better is None and not (timed or request.target_runner):
@@ -81,6 +87,15 @@ def check(request: Request) -> Scoring:
             f"{option('greater_is_better', False)} "
             f"or {option('greater_is_better', True)}; or pass {option('score', 'time')}."
         )
+
+
+def check(request: Request) -> Scoring:
+    """Check the request, and fill in the defaults that depend on one another."""
+    timed = (request.score or ("time" if request.only_commands else "output")) != "output"
+    check_runs(request, timed)
+    # Typical times would overlook the failures that a penalty is there to count.
+    timing = timed and request.only_commands and (request.penalty is None or bool(request.bounds))
+    timing = timing and not (request.bounds and request.guarantee == "measured")
     if timing and (request.lookahead or request.greater_is_better):
         raise ValueError(
             f"Commands are timed without {option('lookahead')} and "

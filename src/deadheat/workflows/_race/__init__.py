@@ -8,12 +8,18 @@ from ._executors import Evaluator as Evaluator
 from ._executors import Failed as Failed
 from ._executors import Outcomes as Outcomes
 from ._executors import TroubleError as TroubleError
+from ._executors import attempt as attempt
 from ._executors import drive as drive
 from ._executors import outcome as outcome
+from ._executors import slots as slots
 from ._field import Field as Field
 from ._identity import label as label
+from ._identity import spell as spell
 from ._identity import tie_key as tie_key
+from ._journal import Header as Header
+from ._journal import JournalFile as JournalFile
 from ._journal import Outcome as Outcome
+from ._journal import Roster as Roster
 from ._magnitude import mean as mean
 from ._magnitude import unit as unit
 from ._measured import MeasuredRule as MeasuredRule
@@ -29,6 +35,7 @@ from ._run import Guarantee as Guarantee
 from ._run import Race as Race
 from ._run import choose_rule as choose_rule
 from ._run import race as race
+from ._seen import SeenRule as SeenRule
 from ._settings import Settings as Settings
 from ._settings import Terms as Terms
 from ._timing import GateRule as GateRule

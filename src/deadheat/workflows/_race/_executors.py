@@ -6,7 +6,7 @@ import queue
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Executor, Future, as_completed
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from ..._base.progress import Progress
 from ..._inputs import options
@@ -17,6 +17,7 @@ from ._journal import Key, Outcome
 Evaluate: TypeAlias = Callable[[Any, Any], Any]
 Outcomes: TypeAlias = Generator[tuple[int, Outcome], None, None]
 
+_T = TypeVar("_T")
 _MOST_RUNNING = 10_000
 _LONGEST_WAIT = 3600.0
 
@@ -47,7 +48,7 @@ def outcome(value: Any) -> Outcome:
     return score if math.isfinite(score) else f"returned {score}"
 
 
-def _attempt(evaluate: Evaluate, strict: bool, candidate: Any, instance: Any) -> Outcome:
+def attempt(evaluate: Evaluate, strict: bool, candidate: Any, instance: Any) -> Outcome:
     """Run on the worker, so that whatever a future raises is the executor's fault."""
     try:
         result = outcome(evaluate(candidate, instance))
@@ -117,7 +118,7 @@ class Evaluator:
                 f"executor must be a concurrent.futures.Executor, not {label(executor)}. For a "
                 "Dask client, pass client.get_executor(pure=False)."
             )
-        self._call = evaluate, options.choice("on_error", on_error, ("record", "raise")) == "raise"
+        self.call = evaluate, options.choice("on_error", on_error, ("record", "raise")) == "raise"
         self.executor = executor
 
     def __call__(self, pairs: Sequence[tuple[Any, Any]]) -> Outcomes:
@@ -138,14 +139,18 @@ class Evaluator:
 
     def attempt(self, pair: tuple[Any, Any]) -> Outcome:
         """Evaluate a candidate on an instance, in this thread."""
-        return _attempt(*self._call, *pair)
+        return attempt(*self.call, *pair)
 
     def submit(self, pair: tuple[Any, Any]) -> "Future[Outcome]":
         """Hand one evaluation to the executor."""
+        return self.send(attempt, *pair)
+
+    def send(self, function: Callable[..., _T], *arguments: Any) -> "Future[_T]":
+        """Hand the executor a function that takes the arguments of `attempt`, or more."""
         assert self.executor is not None
         if _is_dasks(self.executor):
-            return self.executor.submit(_call_shielded, _shield([_attempt, *self._call, *pair]))
-        return self.executor.submit(_attempt, *self._call, *pair)
+            return self.executor.submit(_call_shielded, _shield([function, *self.call, *arguments]))
+        return self.executor.submit(function, *self.call, *arguments)
 
 
 def slots(lookahead: object, executor: Executor | None) -> int:

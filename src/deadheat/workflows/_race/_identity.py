@@ -201,3 +201,8 @@ class Speller:
         if type(state) is dict and all(isinstance(key, str) for key in state):
             return self._call(name, parts, state)
         return self._call(name, parts if state is None else [*parts, state], {})
+
+
+def spell(value: object) -> str:
+    """Spell one value out, as a journal does."""
+    return Speller()(value)

@@ -7,6 +7,7 @@ import sys
 import time
 import warnings
 import weakref
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from io import FileIO
 from typing import Any, NamedTuple, TypeAlias
@@ -19,7 +20,6 @@ Key: TypeAlias = tuple[int, int]
 Outcome: TypeAlias = float | str
 """A finite score, or the cause of a failure."""
 
-FORMAT, VERSION = "deadheat race journal", 2
 _MOST_LISTED = 10_000
 _ARGUMENTS = {"candidates": "names", "instances": "instance_names"}
 _SYNC_SECONDS = 1.0
@@ -54,21 +54,28 @@ class Roster(NamedTuple):
 class Header:
     """A journal's first line. `cautions` says where a match with it proves less than it should."""
 
+    KIND, VERSION = "race", 2
+
     def __init__(self, candidates: Roster, instances: Roster, settings: dict[str, Any]) -> None:
         self._rosters = {"candidates": candidates, "instances": instances}
         self._settings = settings
         self.sizes = len(candidates.items), len(instances.items)
         self.cautions: list[str] = []
         entries = {kind: self._entry(kind) for kind in self._rosters}
-        self.data = {"format": FORMAT, "version": VERSION, **settings, **entries}
+        self.data = {
+            "format": f"deadheat {self.KIND} journal",
+            "version": self.VERSION,
+            **settings,
+            **entries,
+        }
 
     def objection(self, found: Any) -> str | None:
         """Say why a file that begins with `found` is not this race's journal."""
-        if not isinstance(found, dict) or found.get("format") != FORMAT:
-            return "is not a race journal"
-        if (version := found.get("version")) not in (1, VERSION):
-            return f"has format version {version!r}; this deadheat reads up to {VERSION}"
-        if version == VERSION:
+        if not isinstance(found, dict) or found.get("format") != self.data["format"]:
+            return f"is not a {self.KIND} journal"
+        if (version := found.get("version")) not in (1, self.VERSION):
+            return f"has format version {version!r}; this deadheat reads up to {self.VERSION}"
+        if version == self.VERSION:
             differing = list(self._named(found))
         else:
             items = {kind: roster.items for kind, roster in self._rosters.items()}
@@ -80,7 +87,7 @@ class Header:
             if found.get(key) != self._settings.get(key)
         ]
         if differing:
-            return f"belongs to another race, with other {' and '.join(differing)}"
+            return f"belongs to another {self.KIND}, with other {' and '.join(differing)}"
         return None
 
     def _entry(self, kind: str) -> dict[str, Any]:
@@ -119,13 +126,12 @@ class Header:
             yield f"{kind} ({changes[0]})" if changes else kind
 
 
-class Journal:
-    """An open, locked journal. `recorded` holds what earlier runs wrote, by position."""
+class JournalFile(ABC):
+    """An open, locked journal, whose lines a subclass reads."""
 
     def __init__(self, path: str | os.PathLike[str], header: Header) -> None:
         if not isinstance(path, str | os.PathLike):
             raise TypeError(f"journal must be a path, not {path!r}.")
-        self.recorded: dict[Key, Outcome] = {}
         self._name = f"The journal {os.fspath(path)!r}"
         if os.path.exists(path) and not os.path.isfile(path):
             raise ValueError(f"{self._name} is not a regular file. Pass another path.")
@@ -141,12 +147,9 @@ class Journal:
             self._file.close()
             raise
 
-    def append(self, candidate: int, instance: int, outcome: Outcome) -> None:
+    def add_line(self, line: str) -> None:
         """Hand one line to the system at once, and to the disk about once a second."""
-        value = (
-            f'"error":{json.dumps(outcome)}' if isinstance(outcome, str) else f'"score":{outcome}'
-        )
-        self._write(f'{{"candidate":{candidate},"instance":{instance},{value}}}\n'.encode())
+        self._write(f"{line}\n".encode())
         if time.monotonic() - self._synced > _SYNC_SECONDS:
             os.fsync(self._file)
             self._synced = time.monotonic()
@@ -158,7 +161,7 @@ class Journal:
                 os.fsync(self._file)
 
     def _warn(self, caution: str) -> None:
-        warnings.warn(f"{self._name} {caution}.", stacklevel=5)
+        warnings.warn(f"{self._name} {caution}.", stacklevel=6)
 
     def _lock(self) -> None:
         from filelock import lock_descriptor
@@ -197,24 +200,44 @@ class Journal:
         lines = content.split(b"\n")
         if problem := header.objection(_parse(lines[0])):
             raise ValueError(f"{self._name} {problem}. {_INTACT} Pass another path.")
-        sizes = header.sizes
         for number, line in enumerate(lines[1:-1], 2):
-            if line.strip() and not self._read(line, sizes):
+            if line.strip() and not self._read(_parse(line)):
                 raise ValueError(
                     f"{self._name} is damaged at line {number}. {_INTACT} Delete that line to "
                     "evaluate it again, or pass another path."
                 )
-        if len(lines) == 1 or self._read(lines[-1], sizes):
+        if len(lines) == 1 or self._read(_parse(lines[-1])):
             self._write(b"\n")
         elif lines[-1]:
             self._file.truncate(len(content) - len(lines[-1]))
 
-    def _read(self, line: bytes, sizes: tuple[int, int]) -> bool:
-        entry = _parse(line)
+    @abstractmethod
+    def _read(self, entry: Any) -> bool:
+        """Take what a line holds, or say that it is no record."""
+
+
+class Journal(JournalFile):
+    """A race's journal. `recorded` holds what earlier runs wrote, by position."""
+
+    def __init__(self, path: str | os.PathLike[str], header: Header) -> None:
+        self.recorded: dict[Key, Outcome] = {}
+        self._sizes = header.sizes
+        super().__init__(path, header)
+
+    def append(self, candidate: int, instance: int, outcome: Outcome) -> None:
+        """Record one evaluation."""
+        value = (
+            f'"error":{json.dumps(outcome)}' if isinstance(outcome, str) else f'"score":{outcome}'
+        )
+        self.add_line(f'{{"candidate":{candidate},"instance":{instance},{value}}}')
+
+    def _read(self, entry: Any) -> bool:
         if not isinstance(entry, dict):
             return False
         key: Any = entry.get("candidate"), entry.get("instance")
-        if not all(type(at) is int and 0 <= at < size for at, size in zip(key, sizes, strict=True)):
+        if not all(
+            type(at) is int and 0 <= at < size for at, size in zip(key, self._sizes, strict=True)
+        ):
             return False
         score, error = entry.get("score"), entry.get("error")
         if isinstance(score, int | float) and math.isfinite(score):
