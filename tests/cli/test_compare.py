@@ -24,7 +24,7 @@ def command(capsys):
 
 
 def test_the_published_table(shared_data, expected, capsys):
-    flags = "--rope 1 --rule largest --no-simultaneous --seed 0"
+    flags = "--rope 1 --rule largest --no-simultaneous --seed 0 --full"
     assert main(["compare", str(shared_data / "uci54.csv"), *flags.split()]) == 0
     out, err = capsys.readouterr()
     rows = re.findall(r"(?m)^(\w+) +(\w+) +54 +([\d.]+) +([\d.]+) +([\d.]+) ", out)
@@ -40,7 +40,7 @@ def test_text_and_reports_are_those_of_the_library(command, tmp_path):
     assert command("--seed", 3, *reports) == (0, str(result), "")
     assert (tmp_path / "r.md").read_text("utf-8") == result.report()
     assert (tmp_path / "r.tex").read_text("utf-8") == result.report("latex")
-    assert "svm is better than bayes" in str(result)
+    assert "svm is better than bayes" in command("--full")[1]
 
 
 def test_json_and_the_seed_that_was_drawn(command):
@@ -69,7 +69,7 @@ def test_an_unknown_metric_is_a_question(command, tmp_path):
         True,
         True,
     )
-    status, out, err = command("--higher-is-better", file=tmp_path / "s.csv")
+    status, out, err = command("--higher-is-better", "--full", file=tmp_path / "s.csv")
     assert (status, err, "Layout: long, with svm" in " ".join(out.split())) == (0, "", True)
 
 

@@ -33,7 +33,7 @@ def test_an_ascii_terminal_without_matplotlib(tmp_path):
     code = "sys.modules['matplotlib'] = None\nsys.exit(main())"
     done = python(code, *COMPARE, *reports, env={**os.environ, "PYTHONIOENCODING": "ascii"})
     assert (done.returncode, done.stderr) == (0, b"")
-    assert rb"\u6a21\u578b is better than b" in done.stdout
+    assert rb"\u6a21\u578b ranks first" in done.stdout
     assert ["模型" in file.read_text("utf-8") for file in tmp_path.iterdir()] == [True] * 3
 
 

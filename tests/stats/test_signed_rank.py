@@ -170,7 +170,7 @@ def test_result_is_frozen_plain_data_that_replays():
     assert before.shape == (2, 3, 200, 3)
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(result)).samples(), before)
     assert json.loads(json.dumps(result.to_dict()))["n"] == [[9] * 3] * 2
-    assert repr(result).startswith("SignedRankResult(p_better=[[")
+    assert repr(result).startswith("SignedRankResult(decision=[[")
     with pytest.raises(dataclasses.FrozenInstanceError):
         result.p_better = 1
     with pytest.raises(TypeError):

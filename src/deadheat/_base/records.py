@@ -1,12 +1,15 @@
 """What every result has: a readable repr, equality, plain data, and a pickle that lasts."""
 
 import dataclasses
+import html
 import math
 from typing import Any, ClassVar
 
 import numpy as np
 
 from .._stored import pickles
+
+_NOTEBOOK_ROWS = 10
 
 
 def plain(value: Any) -> Any:
@@ -28,6 +31,11 @@ def _shown(value: object) -> str:
         text = np.array2string(value, precision=4, threshold=8, edgeitems=2, separator=", ")
         return " ".join(text.split())
     return f"{value:.4g}" if isinstance(value, float) else repr(value)
+
+
+def _cell(value: object) -> str:
+    value = value.item() if isinstance(value, np.generic) else value
+    return "" if value is None else value if isinstance(value, str) else _shown(value)
 
 
 class Versioned:
@@ -62,6 +70,43 @@ class Record(Versioned):
             return NotImplemented
         return self.to_dict() == other.to_dict()
 
+    def _verdict(self) -> dict[str, Any]:
+        """Return what a repr says before the fields."""
+        return {}
+
+    def _brief(self) -> dict[str, Any]:
+        return self._verdict() | {name: getattr(self, name) for name in self._names(shown=True)}
+
     def __repr__(self) -> str:
-        fields = [f"{name}={_shown(getattr(self, name))}" for name in self._names(shown=True)]
+        fields = [f"{name}={_shown(value)}" for name, value in self._brief().items()]
         return f"{type(self).__name__}({', '.join(fields)})"
+
+    def _in_a_table(self) -> tuple[str, dict[str, Any]]:
+        """Return a sentence and the columns of a small table. A batch has a row for each test."""
+        brief = self._brief()
+        shapes = {v.shape for v in brief.values() if isinstance(v, np.ndarray)}
+        shape = shapes.pop() if len(shapes) == 1 else ()
+        return type(self).__name__, {
+            name: np.ravel(v) if getattr(v, "shape", None) == shape else [v] * math.prod(shape)
+            for name, v in brief.items()
+        }
+
+    def _repr_html_(self) -> str:
+        sentence, columns = self._in_a_table()
+        count = len(next(iter(columns.values()), ()))
+        rows = zip(*(own[:_NOTEBOOK_ROWS] for own in columns.values()), strict=True)
+
+        def line(tag: str, cells: Any) -> str:
+            texts = map(_cell, cells)
+            return f"<tr>{''.join(f'<{tag}>{html.escape(text)}</{tag}>' for text in texts)}</tr>"
+
+        more = (
+            f"<p>These are {_NOTEBOOK_ROWS} of {count:,} rows.</p>"
+            if count > _NOTEBOOK_ROWS
+            else ""
+        )
+        return (
+            f'<div class="tex2jax_ignore mathjax_ignore"><p>{html.escape(sentence)}</p><table>'
+            f"<thead>{line('th', columns)}</thead>"
+            f"<tbody>{''.join(line('td', row) for row in rows)}</tbody></table>{more}</div>"
+        )

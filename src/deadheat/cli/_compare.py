@@ -150,6 +150,7 @@ def register(commands: _output.Commands) -> argparse.ArgumentParser:
     _reading.add_flags(parser)
     _output.add_execution_flags(parser)
     add = _output.add_output_flags(parser).add_argument
+    add("--full", action="store_true", help="print the ranking, every pair and the notes too")
     add("--leaderboard", action="store_true", help="add means, win rates and Elo, with intervals")
     add(
         "--plan",
@@ -161,7 +162,9 @@ def register(commands: _output.Commands) -> argparse.ArgumentParser:
     )
     add("--figures", metavar="DIR", help="write figures at a journal's column width into DIR")
     add("--figure-format", choices=("pdf", "svg", "png"), help="default: pdf")
-    add("--tables", metavar="DIR", help="write the scores, leaderboard and pairs as LaTeX into DIR")
+    add("--tables", metavar="DIR", help="write the answer, scores, leaderboard and pairs as LaTeX")
+    add("--top", type=int, metavar="N", help="the rows of the answer in --tables")
+    add("--show", metavar="A,B,...", help="its columns (default: score,difference,verdict)")
     return parser
 
 
@@ -189,6 +192,8 @@ def _check_outputs(arguments: argparse.Namespace) -> dict[str, str]:
     inputs = [*arguments.files, *[arguments.normalize] * (arguments.normalize is not None)]
     if arguments.figure_format and arguments.figures is None:
         raise ValueError("--figure-format applies to figures. Add --figures DIR.")
+    if arguments.tables is None and (arguments.show or arguments.top is not None):
+        raise ValueError("--top and --show apply to the table for a paper. Add --tables DIR.")
     if arguments.figures is not None:
         require("matplotlib", "plot")
     for folder in arguments.figures, arguments.tables:
@@ -234,7 +239,8 @@ def _export(arguments: argparse.Namespace, results: dict[str, "CompareResult"]) 
     for k, (metric, result) in enumerate(results.items(), 1):
         own = f"{k}-{re.sub(r'[^A-Za-z0-9_]+', '-', metric)[:40]}" if metric else ""
         if arguments.tables is not None:
-            result.save_tables(Path(arguments.tables, own))
+            columns = arguments.show and [name.strip() for name in arguments.show.split(",")]
+            result.save_tables(Path(arguments.tables, own), arguments.top, columns)
         if arguments.figures is not None:
             result.save_figures(Path(arguments.figures, own), arguments.figure_format or "pdf")
 
@@ -255,7 +261,7 @@ def run(arguments: argparse.Namespace) -> int:
     """Read, compare, write the reports, print, and return the gates' exit status."""
     from ..report import _files
     from ..report._reported import document
-    from ..workflows._compare import MetricsResult, gate, with_flips
+    from ..workflows._compare import MetricsResult, gate, shown_warnings, with_flips
 
     _check_gates(arguments)
     formats, board = _check_outputs(arguments), arguments.leaderboard
@@ -273,7 +279,9 @@ def run(arguments: argparse.Namespace) -> int:
         label = {metric: f"{metric}: " * bool(metric) for metric in results}
 
         def report(format: str) -> Document:
-            return document(found, format, progress=progress, leaderboard=board)
+            return document(
+                found, format, progress=progress, leaderboard=board, full=arguments.full
+            )
 
         names, how = arguments.require_not_worse, (arguments.each, dict(arguments.rope_for))
         gates = {m: [gate(result, name, *how) for name in names] for m, result in results.items()}
@@ -305,7 +313,7 @@ def run(arguments: argparse.Namespace) -> int:
         blocks += [Heading("Gates"), *(Paragraph(text) for text, _ in said)] * bool(said)
         _output.print_document(dataclasses.replace(shown, blocks=blocks))
     for metric, result in results.items():
-        for text in result.warnings:
+        for text in shown_warnings(result, arguments.full or arguments.json):
             say(f"warning: {label[metric]}{text}")
     for text, outcome in said:
         if arguments.json and outcome != "pass":

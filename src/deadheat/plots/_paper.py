@@ -25,6 +25,7 @@ MOST_PROFILES = 8
 _LINES = "#0072B2", "#D55E00", "#009E73", "#000000", "#A8457F", "#2B8CBE", "#A67300", "#666666"
 _DASHES = "-", "--", "-.", ":"
 _SHAPES = "osD^vPX*"
+_OUTLYING = 5
 _MOST_DOTS = 2_000
 """More dots than this are drawn as an image, which keeps the file small."""
 
@@ -98,21 +99,37 @@ def profiles(
     log: bool,
     ax: "Axes | None",
 ) -> "Axes":
-    """Draw `curves[algorithm, (share, lower, upper), point]` against `grid`."""
-    ax, entries = axes(ax), []
-    for k, (name, (share, lower, upper)) in enumerate(zip(names, curves, strict=True)):
+    """Draw `curves[algorithm, (share, lower, upper), point]` against `grid`.
+
+    Those beyond the `names` are grey, and then none has a band.
+    """
+    ax, entries, crowd = axes(ax), [], curves[len(names) :, 0]
+    others = ax.plot(grid, crowd.T, color="0.75", lw=0.5) if len(crowd) else []
+    for k, (name, (share, lower, upper)) in enumerate(zip(names, curves, strict=False)):
         look = {"color": _LINES[k], "linestyle": _DASHES[k % 4], "marker": _SHAPES[k]}
         every = (5 * k + 4) % 40, 40
         entries.append((ax.plot(grid, share, markevery=every, ms=3.5, lw=1.1, **look)[0], name))  # type: ignore[arg-type]
-        ax.fill_between(
-            grid, lower, upper, color=_LINES[k], alpha=min(0.1, 0.25 / len(names)), linewidth=0
-        )
+        if not others:
+            alpha = min(0.1, 0.25 / len(names))
+            ax.fill_between(grid, lower, upper, color=_LINES[k], alpha=alpha, linewidth=0)
+    entries += [(line, f"{len(others)} others") for line in others[:1]]
     ax.set(xscale="log" if log else "linear", ylim=(-0.02, 1.02), ylabel=texts[1])
     ax.set_xlabel(texts[0], **PLAIN)
     if log:
         _plain_logarithms(ax.xaxis)
     legend_below(ax, entries, 2)
     return ax
+
+
+def _window(sizes: Array, rope: tuple[float, float] | None, log: bool) -> Array:
+    """Return limits that hold the rope and most intervals, however far off a few others lie."""
+    ends, edges = (np.log(own) if log else np.array(own) for own in (sizes, rope or [int(log)]))
+    reach = np.fmax.reduce(np.abs(ends), axis=1, initial=0)
+    usual = max(np.quantile(reach, 0.7, method="lower"), np.abs(edges).max())
+    kept = np.append(ends[reach <= _OUTLYING * usual] if usual else ends, edges)
+    low, high = np.nanmin(kept), np.nanmax(kept)
+    limits: Array = np.array([low, high]) + np.array([-0.06, 0.06]) * (high - low or 1)
+    return np.exp(limits) if log else limits
 
 
 def effects(
@@ -127,18 +144,31 @@ def effects(
     """Draw rows of (size, lower, upper), marked by their verdicts' `codes`, over the rope."""
     ax, rows = axes(ax), np.arange(len(names))
     entries: list[tuple[Any, str]] = []
+    window = _window(sizes, rope, log)
+    edges = window + np.array([0.02, -0.02]) * (window if log else np.ptp(window))
+    at = sizes[:, 0].clip(*edges)
+    for row in np.flatnonzero(np.abs(at - sizes[:, 0]) > 0).tolist():
+        left, size = sizes[row, 0] < at[row], f"{sizes[row, 0]:.3g}"
+        place: dict[str, Any] = {
+            "ha": "left" if left else "right",
+            "va": "center",
+            "fontsize": "x-small",
+        }
+        box = {"facecolor": "white", "linewidth": 0, "pad": 0.5}
+        text, step = (f"← {size}", 7) if left else (f"{size} →", -7)
+        ax.annotate(text, (at[row], row), (step, 0), textcoords="offset points", bbox=box, **place)
     ax.hlines(rows, sizes[:, 1], sizes[:, 2], color="0.2", linewidth=1)
     for code, words in enumerate(("better", "equivalent", "worse", "undecided")):
         if (own := codes == code).any():
             colour, shape = (*COLOURS, "white")[code], (*MARKERS, "o")[code]
-            dots = ax.scatter(sizes[own, 0], rows[own], 24, colour, marker=shape, zorder=3)
+            dots = ax.scatter(at[own], rows[own], 24, colour, marker=shape, zorder=3)
             dots.set(edgecolor="black", linewidth=0.6)
             entries.append((dots, words))
     ax.axvline(int(log), color="0.3", linewidth=0.6)
     if rope is not None:
         entries.append((ax.axvspan(*rope, color=EQUIVALENT, alpha=0.25, linewidth=0), "rope"))
     ax.set_yticks(rows, names, fontsize="small", **PLAIN)
-    ax.set(xscale="log" if log else "linear", ylim=(len(names) - 0.4, -0.6))
+    ax.set(xscale="log" if log else "linear", xlim=window, ylim=(len(names) - 0.4, -0.6))
     if log:
         _plain_logarithms(ax.xaxis)
     else:

@@ -24,12 +24,12 @@ def shortened(name: str, most: int) -> str:
     return name if len(name) <= most else f"{name[: most // 2]}…{name[-((most - 1) // 2) :]}"
 
 
-def labels(names: Sequence[str], places: Array) -> list[str]:
+def labels(names: Sequence[str], places: Array, longest: int = _LONGEST_LABEL) -> list[str]:
     """Fit names to an axis. If any is cut, all get their place in the ranking to tell them by."""
-    if max(map(len, names)) <= _LONGEST_LABEL:
+    if max(map(len, names)) <= longest:
         return list(names)
     both = zip(places, names, strict=True)
-    return [f"{place}. {shortened(name, _LONGEST_LABEL)}" for place, name in both]
+    return [f"{place}. {shortened(name, longest)}" for place, name in both]
 
 
 def _margin(names: Sequence[str]) -> float:

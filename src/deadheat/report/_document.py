@@ -140,3 +140,5 @@ class Document:
     blocks: Sequence[Block]
     data: Table | None = None
     """What the CSV format holds, at full precision. By default, the first table."""
+    folded: bool = False
+    """Whether a page folds each section away, and shows only what comes before them."""

@@ -4,7 +4,7 @@ import functools
 import math
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ._document import Block, Bullets, Code, Document, Figure, Heading, Paragraph, Table, visible
 
@@ -39,6 +39,7 @@ _ESCAPES = str.maketrans(
     | {mark: f"{{{mark}}}" for mark in "[]*"}  # after \\ or \item these would be arguments
     | {mark: rf"\text{word}{{}}" for mark, word in _WORDS.items()}
     | {mark: rf"\ensuremath{{\{word}}}" for mark, word in _SYMBOLS.items()}
+    | {"▲": r"\ensuremath{\uparrow}", "▼": r"\ensuremath{\downarrow}"}
     | {"\0": r"\allowbreak{}"}
 )
 _LIGATURE = re.compile(r"([-,])(?=\1)")
@@ -55,9 +56,10 @@ _LONGEST_TITLE = 12
 _ROOM = r"\par\ifdim\dimexpr\pagegoal-\pagetotal\relax<9\baselineskip\newpage\fi" + "\n"
 """A longtable would leave its heading behind at the foot of a page."""
 
-_LINE = 480.0  # points, as are the next two
+_LINE = 480.0  # points, as are the next four
 _LETTER = 5.2
 _GAP = 8.0
+_COLUMN, _SMALL_LETTER = 215.0, 4.6
 _DIGIT = 0.85  # of a letter, with the points and spaces among the digits
 _ROWS_A_TABLE = 2000
 """TeX holds a longtable's pending pages in a memory of fixed size."""
@@ -153,12 +155,43 @@ def fragment(table: Table) -> str:
     use = "Needs booktabs. Put it inside a table or table* environment."
     if r"\begin{longtable}" in body:
         use = "Needs booktabs and longtable. It spans pages, so put it outside any float."
+    return _for_input(body, use, table.caption)
+
+
+def column(table: Table) -> str:
+    """Write one tabular that fits a paper's column. Too wide a one is scaled down to the line.
+
+    Names wrap only where the print would else be smaller than two thirds.
+    """
+    numeric, rows = table.numeric(), table.texts()
+    lengths = [max(map(_length, own)) for own in zip(table.header, *rows, strict=True)]
+    others = sum(own * _DIGIT * _SMALL_LETTER + 6 for own in lengths[1:])
+    names, room = lengths[0] * _SMALL_LETTER, max(1.5 * _COLUMN - others, 90)
+    first, ragged = ("l", "") if names <= room else (rf"p{{{room:.0f}pt}}", r"\raggedright ")
+
+    def line(cells: Sequence[str]) -> str:
+        rest = (_MINUS.sub("$-$", _escape(cell, 40)) for cell in cells[1:])
+        parts = (_escape(part, int(room / _LETTER)) for part in cells[0].split("/"))
+        return ragged + " & ".join([r"/\allowbreak{}".join(parts), *rest]) + r" \tabularnewline"
+
+    kinds = "".join("r" if right else "c" for right in numeric[1:])
+    lines = [rf"\begin{{tabular}}{{@{{}}{first}{kinds}@{{}}}}", r"\toprule", line(table.header)]
+    lines += [r"\midrule", *map(line, rows), r"\bottomrule", r"\end{tabular}"]
+    body, needs = "\n".join(lines), "booktabs"
+    if names + others > _COLUMN:
+        width = r"\ifdim\width>\linewidth\linewidth\else\width\fi"
+        body, needs = rf"\resizebox{{{width}}}{{!}}{{{body}}}", "booktabs and graphicx"
+    body = rf"{{\footnotesize\setlength{{\tabcolsep}}{{3pt}}{body}}}" + "\n"
+    return _for_input(body, f"Needs {needs}. Put it inside a table environment.", table.caption)
+
+
+def _for_input(body: str, use: str, caption: str) -> str:
     # Only a preamble can declare characters, so each one tests the engine where it stands.
     body = _NO_GLYPH.sub(
         lambda m: rf"\ifdefined\Umathchar {m[0]}\else{{[}}U+{ord(m[0]):04X}]\allowbreak\fi{{}}",
         body,
     )
-    return f"% {use}\n% \\caption{{{_escape(table.caption)}}}\n{body}"
+    return f"% {use}\n% \\caption{{{_escape(caption)}}}\n{body}"
 
 
 def _figure(figure: Figure) -> str:

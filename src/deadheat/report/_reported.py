@@ -22,6 +22,11 @@ class Reported(Record, ABC):
         """Return the files that the result was read from, which no report may replace."""
         return ()
 
+    def _repr_html_(self) -> str:
+        from ._html import fragment
+
+        return fragment(self._document("text"))
+
     def report(self, format: str = "markdown") -> str:
         """Return the report as "markdown", "latex", "html" or "text", or its data as "csv"."""
         from . import _files
@@ -40,15 +45,10 @@ class Reported(Record, ABC):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Printed(Reported):
-    """A result whose report is what `print` and a notebook show."""
+    """A result whose report is what `print` shows."""
 
     def __str__(self) -> str:
         return self.report("text")
-
-    def _repr_html_(self) -> str:
-        from ._html import fragment
-
-        return fragment(self._document("text"))
 
 
 def document(result: Reported, format: str, **options: Any) -> Document:

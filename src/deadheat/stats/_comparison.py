@@ -153,6 +153,9 @@ class ComparisonResult(Probabilities, ABC):
             codes[rows] = robust_codes(codes[rows], moved, threshold)
         return claimed, codes
 
+    def _verdict(self) -> dict[str, Any]:
+        return {"decision": self._scores.batch.finish(VERDICTS[verdicts(self, 0.95)])}
+
     def _ask_the_mean(self, claimed: Array, codes: Array, threshold: float) -> None:
         """Withhold the verdicts that the mean speaks against, if they are about something else."""
 

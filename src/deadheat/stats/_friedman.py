@@ -78,6 +78,9 @@ class FriedmanResult(Record):
     p_best_lower: Array = field(repr=False)
     p_best_upper: Array = field(repr=False)
 
+    def _verdict(self) -> dict[str, Any]:
+        return {"decision": self.decision()}
+
     def decision(self, threshold: float = 0.95) -> Any:
         """Return "different" if `p_differ` exceeds `threshold`, and otherwise "undecided"."""
         differ = np.ravel(self.p_differ) > options.threshold("threshold", threshold)

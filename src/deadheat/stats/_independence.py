@@ -47,6 +47,9 @@ class IndependenceResult(Record):
     _strength: float = field(repr=False)
     _prior: str = field(repr=False)
 
+    def _verdict(self) -> dict[str, Any]:
+        return {"decision": self.decision()}
+
     def decision(self, threshold: float = 0.95, robust: bool = True) -> Any:
         """Return "dependent" or "independent" if its probability exceeds `threshold`.
 

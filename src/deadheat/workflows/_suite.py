@@ -1,6 +1,7 @@
 """A suite's scores as one grid, in an order that does not depend on the file's."""
 
 import functools
+import itertools
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -61,6 +62,22 @@ class Suite:
             failures=None if self.failures is None else self.failures[rows],
             unlisted=None if self.unlisted is None else self.unlisted[rows],
             rounding=None if self.rounding is None else self.rounding[rows],
+        )
+
+    def within(self, datasets: Array) -> Self:
+        """Keep the data sets in this mask."""
+        cells, sizes, clusters = datasets[self.owners], self.sizes[datasets], self.clusters
+        return replace(
+            self,
+            datasets=tuple(itertools.compress(self.datasets, datasets)),
+            greater=self.greater[datasets],
+            scores=self.scores[:, cells],
+            starts=sizes.cumsum() - sizes,
+            failures=None if self.failures is None else self.failures[:, cells],
+            unlisted=None if self.unlisted is None else self.unlisted[:, cells],
+            clusters=None
+            if clusters is None
+            else np.unique(clusters[datasets], return_inverse=True)[1],
         )
 
     def cut(self, starts: Array) -> Self:

@@ -47,14 +47,14 @@ def test_profiles_count_a_failure_and_leave_out_what_was_never_run():
     assert y == pytest.approx([np.mean(scores.m1 >= at - 1e-9) for at in x])
     x, y = drawn(dh.compare(listed(scores), rng=0), "profiles").lines[1].get_data()
     assert y == pytest.approx([np.mean(scores.m0[6:] >= at - 1e-9) for at in x])
-    assert opening(listed(scores)).startswith("Over 14 of 20 data sets")
+    assert "ranks first over 14 of 20 data sets" in opening(listed(scores))
 
 
 def test_effects_and_the_scatter_show_the_scores():
     scores = wide([0, 0.03, 0.06])
     result = dh.compare(scores, rope=0.01, greater_is_better=False, rng=0)
     dots = drawn(result, "effects").collections[1].get_offsets()
-    leads = (scores.m0 - scores[k] for k in ("m1", "m2"))
+    leads = (scores[k] - scores.m0 for k in ("m1", "m2"))
     assert dots[:, 0].tolist() == pytest.approx(
         [np.median(np.add.outer(*[z.values] * 2)) / 2 for z in leads]
     )
@@ -72,3 +72,16 @@ def test_the_forest_plot_names_its_algorithms():
     result = dh.compare(long, test="hierarchical", rho=0, draws=400, rng=0)
     ax = result.pair("b", "a").plot(Figure().add_subplot(), kind="forest")
     assert "favours b over a" in ax.get_xlabel()
+
+
+def test_one_outlier_does_not_squash_the_effects():
+    result = dh.compare(listed(wide([0, -0.01, -0.02, -0.03, -0.5])), rope=0.01, rng=0)
+    ax = drawn(result, "effects")
+    assert -0.05 < ax.get_xlim()[0] < -0.03
+    assert [text.get_text()[:6] for text in ax.texts] in (["← -0.5"], ["← -0.4"])
+
+
+def test_profiles_of_a_crowd_name_the_best_and_draw_them_all():
+    ax = drawn(dh.compare(wide(np.arange(30) / 300), rope=0.01, rng=0), "profiles")
+    assert len(ax.lines) == 30
+    assert sum(line.get_color() == "0.75" for line in ax.lines) == 25

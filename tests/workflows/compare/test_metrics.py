@@ -52,8 +52,9 @@ def test_the_command(file, ropes, capsys):
     flags = ["compare", str(file), "--metric=accuracy", "--metric=seconds", "--seed=0"]
     assert main(flags := flags + [f"--rope={rope}" for rope in ropes]) == 0
     out, text = capsys.readouterr().out, str(dh.compare_metrics(file, ROPES, rng=0))
-    assert out.split("Results for")[0] == text.split("Results for")[0]
-    assert "rope 0.01, threshold" in (out := " ".join(out.split()))
+    assert out == text
+    assert main([*flags, "--full"]) == 0
+    assert "rope 0.01, threshold" in (out := " ".join(capsys.readouterr().out.split()))
     assert "rope 5%, threshold" in out
     assert main([*flags, "--baseline=lean", "--require-not-worse=big", "--json"]) == 1
     results = json.loads(capsys.readouterr().out)["results"]

@@ -16,7 +16,6 @@ def test_a_rope_that_exceeds_the_scores_is_refused_and_ratios_see_the_doubling()
     assert (pair.decision, result.rope, result.relative) == ("worse", 0.05, True)
     assert pair.ratio_lower < pair.ratio == pytest.approx(2, rel=0.02)
     assert pair.ratio_upper == pytest.approx(np.exp(-pair.difference_lower))
-    assert f"new is {pair.ratio:.3g} times as slow ({pair.ratio_lower:.3g} to" in result.report()
     slowest, fastest = np.exp(-np.array(result.pair("new", "old").interval()))
     assert (
         f"times as slow ({fastest:.3g} to {slowest:.3g})" in result.report().split("typically")[1]

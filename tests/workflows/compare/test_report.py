@@ -25,14 +25,14 @@ def test_the_page_is_self_contained_and_its_pictures_keep_names_as_text():
     page = compared(NAMES).report("html")
     pictures = re.findall(r'src="data:image/svg\+xml;base64,([^"]+)"', page)
     assert len(pictures) == page.count("src=") == 6 + 10
-    assert not re.search("<script|<b>|href=|https?:", page)
-    for picture in pictures[:1] + pictures[2:3]:
+    assert not re.search("<script|<b>|href=[^#]|https?:", page)
+    for picture in pictures[1], pictures[3]:
         assert set(NAMES) <= set(ElementTree.fromstring(base64.b64decode(picture)).itertext())
     assert all(words in page for words in ("with seed 7.", "1,000 draws", "up to 0.01 (the rope)"))
 
 
 def test_sentences_name_the_winner():
-    text = " ".join(str(compared(["a1", "a2", "a3"])).split())
+    text = compared(["a1", "a2", "a3"]).report()
     assert "a3 is better than a1 (probability above 0.999)." in text
     assert not re.search(r"\b[ab] better(?!\))", text)
     assert "a1 and a2 are practically equivalent" in text
@@ -52,8 +52,9 @@ def test_verdicts_that_depend_on_the_prior_are_listed():
 
 def test_many_algorithms_give_a_summary_on_screen_and_every_pair_in_a_file():
     result = compared([f"m{k}" for k in range(70)], rows=12, rope=0.003)
-    assert len(str(result).splitlines()) <= 130
-    assert "2,415 pairs" in str(result)
+    assert "These are 20 of 70." in str(result)
+    assert "2,415 pairs" in result.report()
+    assert "Every pair" not in result.report("latex")
     assert len(re.findall(r"(?m)^\| m\d+ +\| m\d+ +\| +12 ", result.report())) == 2415
     table = pd.read_csv(io.StringIO(result.report("csv")), keep_default_na=False)
     pd.testing.assert_frame_equal(table[result.pairs.columns], result.pairs, check_dtype=False)
@@ -87,5 +88,23 @@ def test_every_test_has_every_format(settings, tmp_path):
 def test_a_notebook_gets_tables_that_mathjax_leaves_alone():
     shown = compared(NAMES)._repr_html_()
     assert shown.startswith('<div class="deadheat tex2jax_ignore mathjax_ignore">')
-    assert "<td>&lt;b&gt;x&lt;/b&gt;</td>" in shown
+    assert ">&lt;b&gt;x&lt;/b&gt;</td>" in shown
     assert "<img" not in shown
+
+
+def test_the_page_opens_with_the_table_and_one_figure_and_folds_the_rest():
+    first, rest = compared(NAMES).report("html").split("<nav>")
+    assert (first.count("<table"), first.count("<figure>"), first.count("<details")) == (1, 1, 0)
+    assert re.findall(r"href=#(\w+)", rest) == re.findall(r'<div id="(\w+)"', rest)
+    assert rest.count("<details>") == rest.count("href=#") > 5
+
+
+def test_every_result_shows_its_verdict_in_a_notebook():
+    x = np.linspace(0, 1, 30)
+    one = dh.signed_rank_test(x + 0.1, x, rope=0.01, rng=0)
+    assert repr(one).startswith("SignedRankResult(decision='better', ")
+    assert "<td>better</td>" in one._repr_html_()
+    many = dh.sign_test(np.tile(x, (12, 1)), x + 0.1, rope=0.01)._repr_html_()
+    assert (many.count("<td>worse</td>"), "10 of 12 rows" in many) == (10, True)
+    race = dh.race(lambda name, k: len(name) + k % 3 / 9, ["<i>", "b"], range(40))
+    assert "<td>&lt;i&gt;</td>" in race._repr_html_()

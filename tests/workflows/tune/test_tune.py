@@ -136,7 +136,7 @@ def test_a_budget_in_seconds_caps_the_runs_that_cannot_win():
     assert 1300 < capped.seconds == pytest.approx(sum(spent))
     assert capped.seconds < 1560
     assert capped.best["x"] == pytest.approx(0.3, abs=0.1)
-    assert capped.history.query("stage == 'search'").censored.mean() > 0.05
+    assert len(capped.history.query("censored and score < 50")) >= 3
     assert (capped.history.query("censored and stage != 'search'").score == 50).all()
 
 

@@ -1,7 +1,7 @@
 """Compare the algorithms of a benchmark suite, pair by pair."""
 
 from ._metrics import MetricsResult, compare_metrics
-from ._result import CompareResult, gate, with_flips
+from ._result import CompareResult, gate, shown_warnings, with_flips
 from ._run import compare
 
 __all__ = [
@@ -10,5 +10,6 @@ __all__ = [
     "compare",
     "compare_metrics",
     "gate",
+    "shown_warnings",
     "with_flips",
 ]

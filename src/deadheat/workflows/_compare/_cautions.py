@@ -16,6 +16,8 @@ from .._suite import Suite
 from ._pairs import Pairs, Tested
 from ._tests import ask_overlap
 
+WITHHELD = "The verdict on"
+"""How each warning about a withheld verdict begins."""
 _SCALE_RATIO = 30
 _LARGEST_LOGARITHM = 25
 
@@ -154,18 +156,18 @@ def withheld(pairs: Pairs, codes: Array) -> list[str]:
     if (rows := np.flatnonzero(codes == BY_MEAN)).size:
         remedy = pairs.test.by_the_mean.format(option("test", "mean"))
         found.append(
-            f"The verdict on {_named(pairs, rows)} was withheld: it holds for the typical "
+            f"{WITHHELD} {_named(pairs, rows)} was withheld: it holds for the typical "
             f"difference, but the mean difference surely says otherwise.{remedy}"
         )
     if (rows := np.flatnonzero(codes == BY_FAILURES)).size:
         found.append(
-            f"The verdict on {_named(pairs, rows)} was withheld, since counting failed runs as "
+            f"{WITHHELD} {_named(pairs, rows)} was withheld, since counting failed runs as "
             f"losses would undo it. Give them a score with {option('missing', 'worst')}, or with "
             "a number such as the time limit."
         )
     if (rows := np.flatnonzero(codes == BY_OVERLAP)).size:
         found.append(
-            f"The verdict on {_named(pairs, rows)} was withheld, since it depends on how the "
+            f"{WITHHELD} {_named(pairs, rows)} was withheld, since it depends on how the "
             f"training sets overlap, and the scores do not say. {ask_overlap()}"
         )
     return found

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 Namer: TypeAlias = Callable[[str], str]
 
 _ALPHA = 0.05
+_HIGHLIGHTED = 5
 _POINTS = 161
 _MOST_POSTERIORS = 10
 
@@ -169,7 +170,8 @@ def profiles(view: View, namer: Namer) -> Figure:
             f"Pass {option('normalize', 'range')}."
         )
     rows = np.argsort(view.places)
-    rows = rows[suite.present[rows].any(axis=1)][: _paper.MOST_PROFILES]
+    rows = rows[suite.present[rows].any(axis=1)][:MOST_SHOWN]
+    named = len(rows) if len(rows) <= _paper.MOST_PROFILES else _HIGHLIGHTED
     weights = view.design.weights(rows)
     has, factors = suite.counts[rows] > 0, suite.relative and len(suite.starts) > 1
     if not (run := ~suite.absent[rows].any(axis=0)).any():
@@ -185,13 +187,16 @@ def profiles(view: View, namer: Namer) -> Figure:
         way, sign = ("at least", "≥") if suite.greater.all() else ("at most", "≤")
         what, axes = f"{shares} that score {way} τ", (f"{metric} τ", f"share of {shares} {sign} τ")
     scores = np.where(used[weights.suite.owners] & weights.suite.present, scores, np.nan)
-    low, high = np.nanmin(scores), np.nanmax(scores)
+    # The axis ends where the named algorithms do, lest one failure among the rest squash them.
+    low, high = np.fmin.reduce(scores[:named], axis=None), np.nanmax(scores)
     grid = np.linspace(low - (high == low) * (abs(low) or 1) / 10, high, _POINTS)
     shown = -grid if factors or not suite.greater.all() else grid
     if suite.relative:
         shown = np.exp(shown.clip(max=700))
-    names = _labels(view, rows, namer)
+    names = _labels(view, rows[:named], namer)
     caption = f"Performance profiles: the share of {what}, with pointwise 95% bands."
+    if named < len(rows):
+        caption = caption.replace(", with pointwise 95% bands", "") + " Grey lines are the others."
     if len(rows) < len(view.names):
         caption += f" These are the best {len(rows)} algorithms."
     if view.design.failures or not has[:, run].all():
@@ -203,31 +208,35 @@ def profiles(view: View, namer: Namer) -> Figure:
         curves = weights.shares_above(grid - 1e-12 * np.abs(grid), scores, used)
         _paper.profiles(shown, curves, names, axes, suite.relative, ax)
 
-    return _figure("profiles", draw, caption, plots.width(names, 20), 2.3 + 0.07 * len(rows))
+    return _figure("profiles", draw, caption, plots.width(names, 20), 2.3 + 0.07 * named)
 
 
-def effects(view: View, namer: Namer) -> Figure:
-    """Lay out each algorithm's difference from the baseline, or else from the leader."""
+def effects(view: View, namer: Namer, beside: int | None = None) -> Figure:
+    """Lay out each algorithm's difference from the baseline, or else from the leader.
+
+    A narrow one stands `beside` a table with that many rivals.
+    """
+    most = MOST_SHOWN if beside is None else beside
     pairs, suite, found = view.pairs, view.pairs.suite, view.rivals()
-    rows, rivals, codes = (part[:MOST_SHOWN] for part in found[1:])
-    (sizes, kind), turned = view.sizes(rows), pairs.b[rows] == rivals
-    sizes[turned] = -sizes[turned][:, [0, 2, 1]]
-    reference = view.names[found.reference]
+    rows, rivals, codes = (part[:most] for part in found[1:])
+    (sizes, kind), reference = view.rival_sizes(slice(most)), view.names[found.reference]
     name, rope = plots.shortened(namer(reference), 16), (-pairs.test.rope, pairs.test.rope)
-    what, label, better = f"{kind} difference", f"{kind} lead over {name}", "Right"
+    what, better = f"{kind} difference", "Right" if suite.greater.any() else "Left"
+    label = f"{what} from {name}"
     if suite.relative:
-        if not suite.greater.any():
-            sizes, better = -sizes[:, [0, 2, 1]], "Left"
-        sizes, widest = np.exp(sizes.clip(-700, 700)), 1 + pairs.origin.rope
         what = "geometric mean of the ratios" if kind == "mean" else "typical ratio"
-        label, rope = f"ratio to {name}", (1 / widest, widest)
+        label, rope = f"ratio to {name}", (1 / (1 + pairs.origin.rope), 1 + pairs.origin.rope)
     caption = (
         f"Each algorithm against {reference}: the {what} with its 95% interval. {better} is "
         f"better. The marks give the verdicts."
     )
     names, band = _labels(view, rivals, namer), rope if pairs.origin.rope else None
+    width = plots.width(names, 20)
+    if beside is not None:
+        full = [namer(view.names[k]) for k in rivals]
+        names, width = plots.labels(full, view.places[rivals] + 1, 22), plots.COLUMN
     draw = functools.partial(_paper.effects, sizes, codes, names, band, label, suite.relative)
-    return _figure("effects", draw, caption, plots.width(names, 20), 1.15 + 0.14 * len(rows))
+    return _figure("effects", draw, caption, width, 1.15 + 0.14 * len(rows))
 
 
 def scatter(view: View, namer: Namer, pair: tuple[str, str] | None = None) -> Figure:

@@ -15,12 +15,13 @@ from ..._engine.execution import Repeatable
 from ...report._document import Block, Bullets, Cell, Document, Heading, Paragraph, Table
 from ...report._reported import Printed, document
 from ...tables import Results
+from . import _answer
 from ._result import SCHEMA, CompareResult, view_of
 from ._run import compare
-from ._sentences import OPPOSITE, headline
+from ._sentences import OPPOSITE
 from ._view import View
 
-_MOST_PAIRS = 45
+_MOST_ROWS = 16
 _OWN = "a", "b", "agreement"
 _KINDS = "conflict", "partial", "open", "agree"
 
@@ -43,13 +44,19 @@ class MetricsResult(Printed):
     pairs: pd.DataFrame
 
     def _document(
-        self, format: str, progress: Progress = silent, leaderboard: bool = False
+        self,
+        format: str,
+        progress: Progress = silent,
+        leaderboard: bool = False,
+        full: bool = False,
     ) -> Document:
         """Return the summary, and then each metric's report under its name."""
         views = {metric: view_of(result) for metric, result in self.results.items()}
-        blocks, frames = _summary(views, format == "text"), []
+        blocks, frames = _summary(views), []
+        if format == "text" and not (full or leaderboard):
+            return Document(f"Comparison on {listed(self.results)}", blocks[:-2])
         for metric, result in self.results.items():
-            part = document(result, format, progress=progress, leaderboard=leaderboard)
+            part = document(result, format, progress=progress, leaderboard=leaderboard, full=full)
             blocks.append(Heading(f"Results for {metric}"))
             blocks += [
                 replace(b, text=f"{b.text} ({metric})") if isinstance(b, Heading) else b
@@ -62,7 +69,7 @@ class MetricsResult(Printed):
         if frames:
             joined = pd.concat(frames)
             data = Table(list(joined.columns), joined.to_numpy().tolist())
-        return Document(f"Comparison on {listed(self.results)}", blocks, data)
+        return Document(f"Comparison on {listed(self.results)}", blocks, data, folded=True)
 
     def _inputs(self) -> Iterable[str]:
         return [
@@ -106,7 +113,22 @@ def _trade(metrics: list[str], a: str, b: str, *decisions: str) -> str:
     return f"{a} is better on {on('better')}, but {b} on {on('worse')}."
 
 
-def _summary(views: dict[str, View], brief: bool) -> list[Block]:
+def _standings(views: dict[str, View]) -> Table:
+    """Give each algorithm's score and verdict on each metric, in the order of the first."""
+    cells: dict[str, dict[Cell, Cell]] = {}
+    for metric, view in views.items():
+        table = _answer.written(view, *_answer.chosen(view, None, ["score", "verdict"]))
+        for k, title in (1, metric), (2, f"verdict ({metric})"):
+            cells[title] = {row[0]: row[k] for row in table.rows}
+    names = list(dict.fromkeys(name for own in cells.values() for name in own))
+    rows = [[name, *(own.get(name) for own in cells.values())] for name in names[:_MOST_ROWS]]
+    caption = "Each verdict is against that metric's leader, or the baseline."
+    if len(rows) < len(names):
+        caption += f" These are {len(rows)} of {len(names):,}."
+    return Table(["algorithm", *cells], rows, caption=caption)
+
+
+def _summary(views: dict[str, View]) -> list[Block]:
     table, metrics = (
         _side_by_side({metric: view.table for metric, view in views.items()}),
         list(views),
@@ -117,24 +139,23 @@ def _summary(views: dict[str, View], brief: bool) -> list[Block]:
     for metric, view in views.items():
         leaders.setdefault(view.ranking.table["algorithm"].iloc[0], []).append(metric)
     lead = "; ".join(f"{name} ranks first on {listed(own)}" for name, own in leaders.items())
-    shown = table.head(_MOST_PAIRS if brief else len(table)).to_numpy().tolist()
+    shown = table.to_numpy().tolist()
     rows: list[list[Cell]] = [
         [a, b, *({"better": f"{a} better", "worse": f"{b} better"}.get(d, d) for d in rest)]
         for a, b, *rest in shown
     ]
     caption = "Conflicts come first. Each verdict holds for its pair and its metric alone."
-    if len(rows) < len(table):
-        caption += f" These are {len(rows)} of {len(table):,} pairs."
-    trades = [_trade(metrics, *row[:-1]) for row in shown[: min(counts[0], 10)]]
+    trades = [_trade(metrics, *row[:-1]) for row in shown[: min(counts[0], 3)]]
     return [
         Paragraph(
             f"{lead}. Of {counted(len(table), 'pair')}, the metrics name opposite winners for "
             f"{counts[0]:,}, and a winner on one but equivalence on another for {counts[1]:,}. "
             f"They all agree on {counts[3]:,}, and {counts[2]:,} are undecided on some."
         ),
-        Bullets([f"{metric}: {headline(view)}" for metric, view in views.items()]),
-        Heading("Where the metrics disagree"),
+        _standings(views),
         *([Bullets(trades)] if trades else []),
+        Bullets([_answer.reading(view) for view in views.values()]),
+        Heading("Where the metrics disagree"),
         Table(list(table.columns), rows, caption=caption),
     ]
 

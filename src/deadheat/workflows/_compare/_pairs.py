@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..._base.aliases import Array
-from ..._base.progress import Progress
+from ..._base.progress import Progress, silent
 from ..._engine import costs
 from ..._engine.blocks import spans
 from ..._inputs.operands import Operand
@@ -345,6 +345,27 @@ class Pairs:
                 return pd.DataFrame(index=rows)
             sizes[batch] = np.where(np.isfinite(found), found, np.nan)
         return pd.DataFrame(sizes[rows], rows, SHIFT)
+
+    def ruled_out(self, table: pd.DataFrame, rows: Array) -> Array:
+        """Return BETTER or WORSE for each open pair of these that cannot be so, and else UNDECIDED.
+
+        That must hold under every prior and overlap, and neither failures nor the mean may object.
+        """
+        own, found, rope = table.iloc[rows], np.full(len(table), UNDECIDED), self.test.rope
+        open_ = (own["decision"] == "undecided") & own["withheld"].isin(["", "prior", "many"])
+        risk, ends = 1 - self.test.threshold, table[list(DIFFERENCE[1:])].to_numpy()
+        open_ &= (own[["p_better", "p_worse"]].min(axis=1) < risk) & (rope > 0)
+        for batch in self.batches(rows[open_.to_numpy()], "", silent):
+            most = stacked(self.cautious.result(batch).prior_bounds().upper)
+            a, b, (low, high) = self.a[batch], self.b[batch], ends[batch].T
+            for code, ahead, behind, doubt in (
+                (BETTER, b, a, low > rope),
+                (WORSE, a, b, high < -rope),
+            ):
+                failed = own_failures(self.suite, ahead, behind).any(axis=1)
+                least = most[:, code] <= most[:, 2 - code]
+                found[batch[(most[:, code] < risk) & least & ~failed & ~doubt]] = code
+        return np.asarray(found[rows])
 
     def sizes(self, progress: Progress) -> dict[str, Array]:
         """Return the columns that give each pair's mean difference, wins, ties and losses."""

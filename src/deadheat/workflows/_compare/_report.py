@@ -1,10 +1,10 @@
-"""A comparison's report, in full or as a terminal's summary, and the tables that a paper prints."""
+"""A comparison's report, which opens with the answer, and the tables that a paper prints."""
 
 import hashlib
 import importlib.util
 import os
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -30,6 +30,7 @@ from ...report._document import (
 )
 from .._leaderboard import AS_WORST
 from .._suite import fold_means
+from . import _answer
 from . import _sentences as say
 from ._pairs import DIFFERENCE, RATIO, stacked
 from ._view import MOST_SHOWN, View
@@ -37,12 +38,10 @@ from ._view import MOST_SHOWN, View
 MOST_FLIPS = 2_000
 """With more pairs than this, a report finds the flips only of those that it highlights."""
 _SENTENCES = 45
-"""Up to this many pairs, which is ten algorithms, each gets a sentence and a terminal row."""
+"""Up to this many pairs, which is ten algorithms, each gets a sentence."""
 _HIGHLIGHTS = 15
 _MOST_UNASKED = 200_000
 """A leaderboard of more scores than this takes seconds, so it must be asked for."""
-_BRIEF_RANKS = 15
-_BRIEF_WITHHELD = 5
 _PROBABILITIES = ["P(a better)", "P(equiv.)", "P(b better)"]
 _MOST_ROWS = 1_000
 _TITLES = {
@@ -72,21 +71,22 @@ def _opening(view: View) -> Iterator[Block]:
     if test.rho is not None:
         settings.append(f"correlation between folds {test.rho:.4g}")
     datasets = f" on {listed(origin.datasets, 3)}" if any(origin.datasets) else ""
+    yield Heading("What was read")
     yield Paragraph(
         f"{len(view.names):,} algorithms on {say.scope(pairs)}, from {scores} ({about}). Layout: "
         f"{origin.layout}, with {listed(view.names, 6)}{datasets}. {', '.join(settings)}, seed "
         f"{test.running.seed}."
     )
-    yield from (Paragraph(text, warning=True) for text in view.warnings)
+    later = (text for text in view.warnings if text not in _answer.warnings(view))
+    yield from (Paragraph(text, warning=True) for text in later)
     if view.notes:
         yield Bullets(view.notes)
 
 
-def _ranking(view: View, summary: bool) -> Iterator[Block]:
+def _ranking(view: View) -> Iterator[Block]:
     ranking, method = view.ranking
-    shown = ranking.head(_BRIEF_RANKS) if summary else ranking
     rows: list[list[Cell]] = []
-    for r in _rows(shown):
+    for r in _rows(ranking):
         interval = f"{r.rank_lower:.2f} to {r.rank_upper:.2f}" if r.n else None
         bounds = f"{r.p_best_lower:.2f} to {r.p_best_upper:.2f}" if r.n else None
         rows.append([r.algorithm, r.observed_rank, r.mean_rank, interval, r.p_best, bounds, r.n])
@@ -94,8 +94,6 @@ def _ranking(view: View, summary: bool) -> Iterator[Block]:
         "Rank 1 is best. The posterior rank allows for doubt, which pulls it towards the middle. "
         "The ranking ignores the rope, so the best may lead by a trifle."
     ]
-    if len(shown) < len(ranking):
-        caption.insert(0, f"The best {len(shown)} of {len(ranking):,}.")
     if caveat := view.design.caveat(ranking["n"].max()):
         caption.append(caveat)
     if ranking["n"].min() < view.table["n"].max():
@@ -158,11 +156,7 @@ def _size_table(view: View, shown: pd.DataFrame) -> Table:
 def _pairs(view: View, shown: pd.DataFrame | None, figures: list[Block]) -> Iterator[Block]:
     """Give the `shown` pairs a row and a sentence each; without any, each algorithm a sentence."""
     yield Heading("Pairs")
-    more = ""
-    if shown is not None and len(shown) < len(view.table):
-        which = "best-ranked rivals" if view.pairs.baseline else "nearest rivals of the leader"
-        more = f" Here are the {len(shown)} {which}; the full report has every pair."
-    yield Paragraph(_tally(view) + more)
+    yield Paragraph(_tally(view))
     yield from figures
     if shown is not None:
         yield _pair_table(view, shown)
@@ -174,12 +168,12 @@ def _pairs(view: View, shown: pd.DataFrame | None, figures: list[Block]) -> Iter
         yield Bullets(say.standings(view))
 
 
-def _prior(view: View, summary: bool, progress: Progress) -> Iterator[Block]:
+def _prior(view: View, progress: Progress) -> Iterator[Block]:
     rows = np.flatnonzero(view.table["prior_dependent"])
     if not len(rows):
         yield from map(Paragraph, view.pairs.test.unswayed)
         return
-    shown = rows[: _BRIEF_WITHHELD if summary else _SENTENCES]
+    shown = rows[:_SENTENCES]
     text = f"{counted(len(rows), 'verdict')} withheld, and counted as undecided."
     if len(shown) < len(rows):
         text += f" The first {len(shown)}:"
@@ -207,17 +201,6 @@ def _flip_table(view: View, flips: pd.DataFrame) -> Iterator[Block]:
     yield Heading("The ropes at which verdicts flip")
     yield Table(
         ["a", "b", "verdict", "under", "it becomes", "over", "it becomes"], rows, {}, caption
-    )
-
-
-def _spec(values: Array, step: float = 0) -> str:
-    """Choose the decimals that show three digits of the largest value, or a tenth of `step`."""
-    peak = np.fmax.reduce(np.abs(values), axis=None, initial=0)
-    if not 1e-3 <= peak < 1e7:
-        return ".3g"
-    digits = 2 - int(np.floor(np.log10(peak * (1 - 1e-9))))
-    return (
-        f".{np.clip(1 - np.floor(np.log10(step)) if step else 0, digits, digits + 3).clip(0):.0f}f"
     )
 
 
@@ -254,7 +237,7 @@ def _scores(view: View, most: int | None = None) -> Table:
     order = np.argsort(view.places)[:most]
     rows: list[list[Cell]] = []
     for k, name in enumerate(names):
-        spec = _spec(shown[:, k], 0 if relative else pairs.origin.rope)
+        spec = _answer.spec(shown[:, k], 0 if relative else pairs.origin.rope)
         cells = zip(shown[order, k].tolist(), marks[order, k].tolist(), strict=True)
         rows.append([name, *(None if np.isnan(x) else Marked(f"{x:{spec}}", m) for x, m in cells)])
     what = "Geometric mean" if relative else "Mean normalised" if pairs.origin.scale else "Mean"
@@ -292,7 +275,7 @@ def _leaderboard(view: View) -> Table:
         if title not in columns and not np.isnan(values).all():
             widths = values[:, 2] - values[:, 1]
             step = np.fmin.reduce(widths[widths > 0], initial=np.inf)
-            spec = _SPECS.get(name) or _spec(values[:, 0], step if step < np.inf else 0)
+            spec = _SPECS.get(name) or _answer.spec(values[:, 0], step if step < np.inf else 0)
             columns[title] = [_with_interval(row, spec) for row in values]
     caption = (
         f"Brackets hold 95% intervals. The place is by {view.design.figure}, against all rivals at "
@@ -315,7 +298,7 @@ def _pairs_for_a_paper(view: View) -> Table:
         spec, title = ".3g", "ratio"
         what = f"{'geometric mean' if kind == 'mean' else 'typical ratio'} of a over b"
     else:
-        spec, title, what = _spec(sizes[:, 0] * 10), "difference", f"{kind} lead of a over b"
+        spec, title, what = _answer.spec(sizes[:, 0] * 10), "difference", f"{kind} lead of a over b"
     rows: list[list[Cell]] = []
     for r, size in zip(_rows(view.table), sizes, strict=True):
         three = Marked(f"{r.p_better:.2f} / {r.p_equivalent:.2f} / {r.p_worse:.2f}")
@@ -329,16 +312,24 @@ def _pairs_for_a_paper(view: View) -> Table:
     return Table(["a", "b", title, "W/T/L", "probabilities", "verdict"], rows, caption=caption)
 
 
-def save_tables(view: View, folder: str | os.PathLike[str]) -> list[Path]:
-    """Write the scores, the leaderboard and the pairs as LaTeX fragments."""
+def tabular(view: View, top: object, columns: Sequence[str] | None) -> str:
+    """Return the answer as LaTeX for one column of a paper."""
+    return _latex.column(_answer.written(view, *_answer.chosen(view, top, columns), narrow=True))
+
+
+def save_tables(view: View, folder: str | os.PathLike[str], answer: str) -> list[Path]:
+    """Write the `answer`, the scores, the leaderboard and the pairs as LaTeX fragments."""
     _files.check_folder(folder)
     makers = {"scores": _scores, "pairs": _pairs_for_a_paper, "leaderboard": _leaderboard}
     files = {f"{name}.tex": _latex.fragment(make(view)) for name, make in makers.items()}
-    return _files.write_all(folder, files, view.pairs.origin.sources)
+    return _files.write_all(folder, {"table.tex": answer, **files}, view.pairs.origin.sources)
 
 
-def _pictures(view: View, format: str) -> dict[str, list[Block]]:
-    """Return the figures that this format shows. Their files' names tell comparisons apart."""
+def _pictures(view: View, format: str, rows: int) -> dict[str, list[Block]]:
+    """Return the figures that this format shows. Their files' names tell comparisons apart.
+
+    The first is for a table of so many `rows`.
+    """
     found: dict[str, list[Block]] = defaultdict(list)
     if format == "latex" and importlib.util.find_spec("matplotlib") is None:
         found["ranks"].append(Paragraph('The figures need matplotlib: pip install ".[plot]"'))
@@ -352,51 +343,77 @@ def _pictures(view: View, format: str) -> dict[str, list[Block]]:
         figures = _figures.every(view, _figures.printable if format == "latex" else visible)[0]
         for kind, figure in figures.items():
             found[kind].append(replace(figure, name=f"{figure.name}-{key}"))
+        if format == "latex":
+            found["first"] = found.pop("effects")
+        else:
+            found["first"] = [_figures.effects(view, visible, rows - 1)]
         found["posteriors"] += _figures.posteriors(view)
     return found
 
 
-def document(view: View, format: str, progress: Progress, leaderboard: bool) -> Document:
-    """Return the whole report, or for "text" the brief one that a terminal or a notebook shows.
-
-    Whole reports have a `leaderboard` unasked, unless the algorithms or scores are many.
-    """
-    pairs, test, brief, count = view.pairs, view.pairs.test, format == "text", len(view.table)
-    many, whole = count > _SENTENCES, format not in ("text", "csv")
-    leading = view.leading(_HIGHLIGHTS if many else count)
-    varied = leading if brief or count > MOST_FLIPS else np.arange(count)
-    flips = view.table.iloc[varied].join(view.flips(varied, progress))
-    summary, pictures = brief and many, _pictures(view, format)
-    blocks = [Paragraph(say.headline(view)), *_opening(view), *_ranking(view, summary)]
-    blocks += pictures["ranks"]
-    few = len(view.names) <= MOST_SHOWN and pairs.suite.scores.size <= _MOST_UNASKED
-    if leaderboard or (whole and few):
-        progress("Weighing the leaderboard", 0, 0)
-        blocks += [Heading("Leaderboard"), _leaderboard(view)]
-    shown = None if many and not brief else flips.loc[leading]
-    if shown is not None and not many:
-        shown = shown.join(view.shifts(leading, progress))
-    blocks += [
-        *pictures["critical-difference"],
-        *_pairs(view, shown, [*pictures["heatmap"], *pictures["effects"]]),
-        *_prior(view, summary, progress),
-    ]
-    title = f"Comparison of {len(view.names):,} algorithms"
-    if brief:
-        return Document(title, [*blocks, *_flip_table(view, flips)])
-    if whole:
-        blocks += [Heading("Scores"), _scores(view, MOST_SHOWN)]
-        blocks += [*pictures["profiles"], *pictures["scatter"]]
-    blocks += [Heading("Posteriors", figures_only=True), *pictures["posteriors"]]
-    blocks += [Heading("Methods"), Paragraph(say.methods(view))]
-    if many:
-        blocks += [Heading("Every pair"), _pair_table(view, view.table)]
-        blocks.append(_size_table(view, view.table))
-    blocks += _flip_table(view, flips)
-    data = (flips if len(flips) == count else view.table).assign(
+def _data(view: View, progress: Progress) -> Table:
+    pairs, test, data, rows = view.pairs, view.pairs.test, view.table, np.arange(len(view.table))
+    few = len(rows) <= MOST_FLIPS
+    data = (data.join(view.flips(rows, progress)) if few else data).assign(
         test=test.name, rope=pairs.origin.rope, threshold=test.threshold, seed=test.running.seed
     )
-    if format == "csv" and len(flips) == count:
-        data = data.join(view.shifts(varied, progress))
-    rows = list(data.itertuples(index=False, name=None))
-    return Document(title, blocks, Table(list(data.columns), rows))
+    data = data.join(view.shifts(rows, progress)) if few else data
+    return Table(data.columns.tolist(), list(data.itertuples(index=False, name=None)))
+
+
+def _board(view: View, progress: Progress) -> list[Block]:
+    progress("Weighing the leaderboard", 0, 0)
+    return [Heading("Leaderboard"), _leaderboard(view)]
+
+
+def document(
+    view: View, format: str, progress: Progress, leaderboard: bool, full: bool
+) -> Document:
+    """Return the answer and then the rest, which "text" has only if it is to be `full`.
+
+    The rest has a `leaderboard` unasked, unless the algorithms or scores are many. Of many pairs,
+    LaTeX lists only the leading ones unless it is `full`.
+    """
+    title, count = f"Comparison of {len(view.names):,} algorithms", len(view.table)
+    if format == "csv":
+        return Document(title, [], _data(view, progress))
+    blocks = _answer.answer(view, pointer=format == "text" and not full)
+    if format == "text" and not full:
+        return Document(title, blocks + (_board(view, progress) if leaderboard else []))
+    rows = next(len(block.rows) for block in blocks if isinstance(block, Table))
+    many, pictures = count > _SENTENCES, _pictures(view, format, rows)
+    blocks[2:2] = pictures["first"]
+    if rows < len(view.names):
+        blocks += [Heading("Every algorithm"), _answer.overview(view, None), *pictures["effects"]]
+    if (groups := _answer.breakdown(view, None)) and len(groups.rows) > _answer.MOST_GROUPS:
+        blocks += [Heading("Every group"), groups]
+    blocks += [
+        *_opening(view),
+        *_ranking(view),
+        *pictures["ranks"],
+        *pictures["critical-difference"],
+    ]
+    if leaderboard or (
+        len(view.names) <= MOST_SHOWN and view.pairs.suite.scores.size <= _MOST_UNASKED
+    ):
+        blocks += _board(view, progress)
+    leading = view.leading(_HIGHLIGHTS if many else count)
+    shown = None if many else view.table.join(view.shifts(leading, progress))
+    blocks += [*_pairs(view, shown, pictures["heatmap"]), *_prior(view, progress)]
+    blocks += [
+        Heading("Scores"),
+        _scores(view, MOST_SHOWN),
+        *pictures["profiles"],
+        *pictures["scatter"],
+    ]
+    blocks += [Heading("Posteriors", figures_only=True), *pictures["posteriors"]]
+    blocks += [Heading("Methods"), Paragraph(say.methods(view))]
+    if many and (full or format != "latex"):
+        blocks += [
+            Heading("Every pair"),
+            _pair_table(view, view.table),
+            _size_table(view, view.table),
+        ]
+    varied = np.arange(count) if full and count <= MOST_FLIPS else leading
+    blocks += _flip_table(view, view.table.iloc[varied].join(view.flips(varied, progress)))
+    return Document(title, blocks, folded=True)

@@ -3,10 +3,10 @@
 import functools
 import os
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -23,9 +23,9 @@ from ...stats._comparison import ComparisonResult
 from .. import _leaderboard, _plan
 from .._leaderboard import Ranked
 from .._plan import PlanResult
-from . import _gates, _report
+from . import _answer, _gates, _report
 from ._pairs import Pairs, decided
-from ._sentences import headline
+from ._sentences import headline, remedy
 from ._view import View
 
 if TYPE_CHECKING:
@@ -154,6 +154,40 @@ class CompareResult(Printed):
         table.attrs["method"] = self._leaderboard.method
         return table
 
+    def table(
+        self,
+        top: int | None = None,
+        columns: Sequence[str] | None = None,
+        *,
+        format: Literal["frame", "latex"] = "frame",
+    ) -> Any:
+        """Return a row for each algorithm, best first, against the leader or the baseline.
+
+        Parameters
+        ----------
+        top
+            Keep this many, and the baseline.
+        columns
+            By default "score", "difference" and "verdict". The difference is the quantity that the
+            verdict is about, in the scores' own direction, with a 95% interval from `lower` to
+            `upper`. With a relative rope it is a `ratio`. There are also "mean_rank", "p_best",
+            "n", "p_better", "p_equivalent", "p_worse", "wins", "ties", "losses", and the
+            leaderboard's "iqm", "win_rate", "elo" and "skill".
+        format
+            "latex" gives one `tabular` that fits a column of a two-column paper.
+        """
+        view = self._view()
+        if options.choice("format", format, ("frame", "latex")) == "latex":
+            return _report.tabular(view, top, columns)
+        return _answer.as_frame(view, *_answer.chosen(view, top, columns))
+
+    def by_group(self, column: str | None = None) -> pd.DataFrame:
+        """Return `table()` within each group of data sets, by default of the coarsest `column`.
+
+        Every group is set against the whole suite's leader or baseline, and is judged alone.
+        """
+        return _answer.by_group(self._view(), column)
+
     def _flips(self, rows: Array, progress: Progress) -> pd.DataFrame:
         codes = decided(self._table)
         return _once(self._found_flips, rows, lambda new: self._pairs.flips(codes, new, progress))
@@ -252,10 +286,14 @@ class CompareResult(Printed):
         )
 
     def _document(
-        self, format: str, progress: Progress = silent, leaderboard: bool = False
+        self,
+        format: str,
+        progress: Progress = silent,
+        leaderboard: bool = False,
+        full: bool = False,
     ) -> Document:
         progress("Ranking", 0, 0)
-        return _report.document(self._view(), format, progress, leaderboard)
+        return _report.document(self._view(), format, progress, leaderboard, full)
 
     def _inputs(self) -> Iterable[str]:
         return self._pairs.origin.sources
@@ -269,9 +307,14 @@ class CompareResult(Printed):
 
         return _figures.save(self._view(), folder, format)
 
-    def save_tables(self, folder: str | os.PathLike[str]) -> list[Path]:
-        """Write the scores, the leaderboard and the pairs as LaTeX fragments; list the files."""
-        return _report.save_tables(self._view(), folder)
+    def save_tables(
+        self,
+        folder: str | os.PathLike[str],
+        top: int | None = None,
+        columns: Sequence[str] | None = None,
+    ) -> list[Path]:
+        """Write `table`, the scores, the leaderboard and the pairs as LaTeX; list the files."""
+        return _report.save_tables(self._view(), folder, self.table(top, columns, format="latex"))
 
     def plot(
         self,
@@ -335,4 +378,15 @@ def with_flips(
     if leaderboard:
         data["leaderboard"] = _records(result.leaderboard)
         data["leaderboard_method"] = result._leaderboard.method
-    return data | {"summary": headline(result._view())}
+    view = result._view()
+    data["table"] = _records(
+        result.table(None if count <= _report.MOST_FLIPS else _answer.MOST_ROWS)
+    )
+    if _answer.grouping(view):
+        data["groups"] = _records(result.by_group())
+    return data | {"summary": f"{headline(view)} {remedy(view)}".strip()}
+
+
+def shown_warnings(result: CompareResult, full: bool) -> Sequence[str]:
+    """Return the warnings that go with the answer, or all."""
+    return result.warnings if full else _answer.warnings(result._view())

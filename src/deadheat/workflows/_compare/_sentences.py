@@ -4,12 +4,11 @@ import math
 from collections import defaultdict
 from typing import Any, TypeAlias
 
-import numpy as np
 import pandas as pd
 
 from ... import __version__
-from ..._base.words import listed, percent, probability
-from ..._methods.verdicts import BETTER, EQUIVALENT, UNDECIDED, WORSE
+from ..._base.words import listed, option, percent, probability
+from ..._methods.verdicts import UNDECIDED
 from .._plan import in_brief
 from ._pairs import Pairs
 from ._view import View
@@ -17,7 +16,7 @@ from ._view import View
 Size: TypeAlias = tuple[float, float, float]
 
 OPPOSITE = {"better": "worse", "worse": "better"}
-_MOST_NAMED = 4
+_LONGEST_LIST = 50
 _WITHHELD = {
     "prior": "the verdict depends on the prior",
     "mean": "the mean difference does not support the typical one",
@@ -43,13 +42,18 @@ def cell(pair: Any) -> str:
     """Word a pair's verdict for a table, with a mark if it was withheld."""
     if math.isnan(pair.p_better):
         return "not tested"
-    return verdict(pair, pair.decision) + _MARKS.get(pair.withheld, ("",))[0]
+    return verdict(pair, pair.decision) + mark(pair.withheld)
+
+
+def mark(withheld: str) -> str:
+    """Return the mark of a verdict that was withheld for this reason."""
+    return _MARKS.get(withheld, ("",))[0]
 
 
 def marks(pairs: pd.DataFrame) -> str:
     """Explain the marks that these pairs' verdicts have."""
     used = set(pairs["withheld"])
-    return "".join(f" {mark.strip()} {why}" for key, (mark, why) in _MARKS.items() if key in used)
+    return "".join(f" {sign.strip()} {why}" for key, (sign, why) in _MARKS.items() if key in used)
 
 
 def _likeliest(pair: Any) -> tuple[float, str]:
@@ -193,65 +197,64 @@ def direction(pairs: Pairs) -> str:
     return f"{'higher' if pairs.suite.greater.all() else 'lower'} is better"
 
 
+def _few(names: list[str]) -> str:
+    """Name some algorithms, or count them if that would be long."""
+    text = listed(names, len(names) or 1)
+    return text if len(names) == 1 or len(text) <= _LONGEST_LIST else f"{len(names):,} others"
+
+
 def _lead(view: View) -> str:
-    """Say who ranks first, and set that algorithm's mean against the next one's."""
-    ranking, pairs, count = view.ranking.table, view.pairs, len(view.names)
+    """Say who ranks first."""
+    ranking, pairs = view.ranking.table, view.pairs
     first = ranking["algorithm"][ranking["observed_rank"] == ranking["observed_rank"].iloc[0]]
-    a, b = view.first_pair()
-    leader, rival = view.names[a], view.names[b]
     over = pairs.test.ranked_on(pairs.suite, len(pairs.origin.datasets), int(ranking["n"].iloc[0]))
-    start = f"Over {over} ({'normalised scores' if pairs.origin.scale else direction(pairs)}), "
     if len(first) > 1:
-        start += f"{listed(first, _MOST_NAMED)} share first place"
-    elif count > 2:
-        start += f"{leader} ranks first of {count:,}"
-    else:
-        start += f"{leader} ranks first"
-    row = np.flatnonzero((pairs.a == a) & (pairs.b == b) | (pairs.a == b) & (pairs.b == a))
-    pair: Any = next(view.table.iloc[row].itertuples())
-    if np.isnan(pair.mean_difference):
-        return f"{start}."
-    ahead = pair.mean_difference if pair.a == leader else -pair.mean_difference
-    if ahead == 0:
-        return f"{start}, and {leader} and {rival} have the same mean."
-    if ahead > 0 and len(first) < 2 and not pairs.suite.relative:
-        return f"{start}, and on average leads {rival} by {_gap(pairs, _mean(pair))}."
-    return f"{start}, {'and' if ahead > 0 else 'but'} {_behind(pairs, pair)}."
+        return f"{listed(first, 3)} share first place over {over}."
+    among = f" of {len(view.names):,}" if len(view.names) > 2 else ""
+    return f"{first.iloc[0]} ranks first{among} over {over}."
 
 
-def _remedy(view: View, row: int) -> str:
-    """Say what would settle an undecided pair."""
+def remedy(view: View) -> str:
+    """Say what would settle the nearest open pair, if there is one."""
+    found = view.rivals()
+    if not len(open_ := found.rows[found.codes == UNDECIDED]):
+        return ""
+    row = open_[0]
     a, b = sorted((view.pairs.a[row], view.pairs.b[row]), key=view.places.__getitem__)
     pair, reason = f"{view.names[a]} against {view.names[b]}", view.table["withheld"].iloc[row]
     if reason == "failures":
-        return f"Failed runs leave {pair} open: give them a score to settle it."
+        flag = option("missing", "worst")
+        return f"Failed runs leave {pair} open: give them a score, as {flag} does."
     if reason == "mean":
-        return f"On {pair} the typical and the mean difference disagree: decide which matters."
+        flag = option("test", "mean")
+        return f"On {pair} the typical and the mean difference disagree: {flag} tests the mean."
     if reason == "overlap":
-        return f"On {pair} the verdict depends on how the folds overlap: give that to settle it."
+        return f"On {pair} the verdict depends on how the folds overlap: give {option('folds')}."
     return in_brief(view.pairs.forecast(a, b, view.codes), (view.names[a], view.names[b]))
 
 
 def headline(view: View) -> str:
-    """Give the answer: who leads, how the rivals stand, and what would settle the nearest."""
-    pairs, (reference, rows, rivals, codes) = view.pairs, view.rivals()
+    """Say who leads, and how the leader or the baseline stands to its rivals."""
+    pairs, found = view.pairs, view.rivals()
     phrases = {
-        BETTER: "is worse than",
-        UNDECIDED: "cannot yet be told from",
-        EQUIVALENT: "is practically equivalent to",
-        WORSE: "is better than",
+        "better": "worse than",
+        "better or equivalent": "worse than or equivalent to",
+        "worse": "better than",
+        "worse or equivalent": "better than or equivalent to",
+        "equivalent": "practically equivalent to",
+        "undecided": "undecided against",
+        "not tested": "not tested against",
     }
     parts = [
-        f"{phrase} {listed((view.names[k] for k in rivals[codes == code]), _MOST_NAMED)}"
-        for code, phrase in phrases.items()
-        if (codes == code).any()
+        f"{phrase} {_few([view.names[k] for k in rivals])}"
+        for word, phrase in phrases.items()
+        if len(rivals := found.rivals[view.rival_verdicts == word])
     ]
-    subject = view.names[reference] if pairs.baseline is None else f"the baseline {pairs.baseline}"
-    standing = (
-        f"At a rope of {rope_text(pairs, pairs.origin.rope)}, {subject} {'; it '.join(parts)}."
-    )
-    remedies = [_remedy(view, row) for row in rows[codes == UNDECIDED][:1]]
-    return " ".join([_lead(view), standing, *remedies])
+    alone = (view.ranking.table["observed_rank"].iloc[:2].nunique() > 1) and pairs.baseline is None
+    name = view.names[found.reference]
+    subject = "it" if alone else name if pairs.baseline is None else f"the baseline {name}"
+    rope = rope_text(pairs, pairs.origin.rope)
+    return f"{_lead(view)} At a rope of {rope}, {subject} is {'; '.join(parts)}."
 
 
 def _on_the_scores(pairs: Pairs) -> list[str]:

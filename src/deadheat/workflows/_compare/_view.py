@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..._base.aliases import Array
 from ..._base.progress import Progress, silent
-from ..._methods.verdicts import UNDECIDED
+from ..._methods.verdicts import UNDECIDED, VERDICTS
 from .._leaderboard import Design, Ranked
 from ._pairs import DIFFERENCE, Pairs, decided
 
@@ -26,6 +26,10 @@ class Rivals(NamedTuple):
     rivals: Array
     codes: Array
     """Each rival's verdict against the reference."""
+
+
+_OPEN = np.array(["worse or equivalent", "", "better or equivalent", "undecided"], object)
+"""The verdict on an open pair, by the outcome that is ruled out."""
 
 
 def mirrored(codes: Array) -> Array:
@@ -94,3 +98,23 @@ class View:
         rows = rows[np.argsort(self.places[a[rows] + b[rows] - reference])]
         codes = np.where(a[rows] == reference, mirrored(self.codes[rows]), self.codes[rows])
         return Rivals(reference, rows, a[rows] + b[rows] - reference, codes)
+
+    def rival_sizes(self, some: slice | Array) -> tuple[Array, str]:
+        """Return `sizes` for some of the rivals, as their scores less or over the reference's.
+
+        Where the data sets' directions differ, a larger size is a better one.
+        """
+        found, suite = self.rivals(), self.pairs.suite
+        sizes, kind = self.sizes(rows := found.rows[some])
+        turned = (self.pairs.b[rows] == found.rivals[some]) == suite.greater.any()
+        sizes[turned] = -sizes[turned][:, [0, 2, 1]]
+        return np.exp(sizes.clip(-700, 700)) if suite.relative else sizes + 0.0, kind
+
+    @functools.cached_property
+    def rival_verdicts(self) -> Array:
+        """Each rival's verdict in words. An open one says what is known."""
+        reference, rows, _, codes = self.rivals()
+        impossible = self.pairs.ruled_out(self.table, rows)
+        impossible = np.where(self.pairs.a[rows] == reference, mirrored(impossible), impossible)
+        words = np.where(codes == UNDECIDED, _OPEN[impossible], VERDICTS[codes])
+        return np.where(self.pairs.usable[rows], words, "not tested")

@@ -319,6 +319,7 @@ def finish(contest: Contest) -> RaceResult:
         warnings=tuple(_about_penalties(contest, scores)),
         advice=field.advice(),
         unseen_rate=field.rule.unseen_rate(min(judged)) if judged else None,
+        _kept=tuple(survivors),
         _best_name=contest.names[best] if contest.names else None,
     )
 

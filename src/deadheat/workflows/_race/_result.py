@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from ..._base.aliases import Array
 from ..._base.records import Record, plain
 from ._identity import describe, label
@@ -116,6 +118,8 @@ class RaceResult(Holder):
     _best_name: str | None
     advice: str | None = field(default=None, repr=False)
     unseen_rate: float | None = field(default=None, repr=False)
+    _kept: tuple[int, ...] = ()
+    """The survivors' positions."""
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, RaceResult):
@@ -130,6 +134,21 @@ class RaceResult(Holder):
         if self.unseen_rate:
             counts += f", scores rarer than {self.unseen_rate:.1%} may be unseen"
         return "\n".join(filter(None, [f"{super().__repr__()[:-1]}; {counts})", self.advice]))
+
+    def _in_a_table(self) -> tuple[str, dict[str, Any]]:
+        kept, dropped = self._kept or (self.best_index,), self.history[::-1]
+        scores = self.scores[[*kept, *(drop.index for drop in dropped)]]
+        counts = np.count_nonzero(~np.isnan(scores), axis=1)
+        means = np.nansum(scores / np.maximum(counts, 1)[:, None], axis=1)
+        names = [*self.survivors[: len(kept)], *(drop.candidate for drop in dropped)]
+        rivals, best = len(self.survivors) - 1, label(self._best_name or self.best)
+        verdict = f"leads, and {rivals:,} more survive" if rivals else "wins"
+        return f"{best} {verdict}, after {self.evaluations:,} evaluations. {self.advice or ''}", {
+            "candidate": list(map(label, names)),
+            "mean": np.where(counts, means, np.nan),
+            "instances": counts,
+            "verdict": ["best", *["survives"] * (len(kept) - 1), *(own.reason for own in dropped)],
+        }
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw each candidate's running mean up to its exit, and return the Axes."""

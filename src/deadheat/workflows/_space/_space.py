@@ -123,8 +123,8 @@ class Space:
         if not 0 < len(dimensions) <= MOST_PARAMETERS or choices > MOST_CHOICES:
             raise ValueError(
                 f"The space has {len(dimensions):,} parameters with {choices:,} choices. Give from "
-                f"1 to {MOST_PARAMETERS} parameters with at most {MOST_CHOICES:,} choices, and write "
-                "a long list of numbers as a range."
+                f"1 to {MOST_PARAMETERS} parameters with at most {MOST_CHOICES:,} choices, and "
+                "write a long list of numbers as a range."
             )
         graph = {own.name: sorted(own.needs()) for own in dimensions}
         try:

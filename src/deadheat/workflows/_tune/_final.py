@@ -69,7 +69,7 @@ def race(plan: Plan, runs: Runs, search: Search, rows: Array, share: float) -> t
 
 
 class Check(NamedTuple):
-    """The costs `[default or winner, case]`, and the widest gap that the race saw on one case."""
+    """The costs `[default or winner, case]`, and the widest gap that one case may show."""
 
     costs: Array
     widest: float
@@ -96,4 +96,8 @@ def check(plan: Plan, runs: Runs, search: Search, winner: Array, raced: Array) -
     if len(costs) < 2 * FEWEST_PAIRS:
         return None
     widest = (np.fmax.reduce(raced) - np.fmin.reduce(raced)).max(initial=0)
+    for k in range(runs.known // 2, runs.known):  # A rare failure may have missed the finalists.
+        outcome = runs.done[k].outcome
+        if isinstance(outcome, str) or outcome >= timeout:
+            widest = np.fmax(widest, search.cost(k) - np.fmin.reduce(costs))
     return Check(np.where(np.isnan(costs), search.worst(), costs).reshape(-1, 2).T, float(widest))
