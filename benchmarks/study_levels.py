@@ -1,4 +1,4 @@
-"""Print the false-alarm tables of docs/methods.md. Every run is seeded."""
+"""Print the false-alarm tables of docs/evidence.md. Every run is seeded."""
 
 import numpy as np
 

@@ -12,18 +12,29 @@ import nbclient
 import nbformat
 import pytest
 
+from deadheat.cli import main
+
 ROOT = Path(__file__).resolve().parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
+    return [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_page(page, tmp_path):
-    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8")):
-        assert (page.parent / target).exists(), f"{page.name} links to {target}"
+    for target, anchor in re.findall(
+        r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")
+    ):
+        linked = page.parent / target if target else page
+        assert linked.exists(), f"{page.name} links to {target}"
+        assert not anchor or anchor in anchors(linked), f"{target} has no heading {anchor}"
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     commands = [([sys.executable, "-c", "\n".join(blocks(page, "python"))], 0)]
     for line in "".join(blocks(page, "(?:sh|bash|console)")).replace("\\\n", " ").splitlines():
@@ -59,3 +70,10 @@ def test_public_names_are_documented(name):
         if not public.startswith("_"):
             assert getattr(module, public).__doc__
             assert re.search(rf"`{public}\b", reference), f"docs/api.md lacks {public}"
+
+
+def test_the_readme_shows_what_the_command_prints(monkeypatch, capsys):
+    command, shown = blocks(ROOT / "README.md", "console")[0].split("$ deadheat ")[1].split("\n", 1)
+    monkeypatch.chdir(ROOT)
+    assert main(command.split()) == 0
+    assert capsys.readouterr().out.split() == shown.split()

@@ -1,4 +1,14 @@
-"""When a row may stop drawing, because its side of a threshold is clear."""
+"""When a row may stop drawing, because its side of a threshold is clear.
+
+`stop_at` looks after 128 draws, and then each time they grow by a quarter. A row stops when
+Chernoff's bound puts the chance of being on the wrong side below one in a million. `decision()` at
+another threshold draws again, aiming at that one.
+
+`decision()` alone does only what its verdict needs. It trusts the series where that is clear of
+its own error and of the draws' noise, and elsewhere stops drawing as `stop_at` does. So its
+verdict is the one that the probabilities imply, but for a chance of about one in a million at each
+look.
+"""
 
 import functools
 import math

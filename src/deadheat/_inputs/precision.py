@@ -1,4 +1,15 @@
-"""How exactly an argument's numbers were stored, which converting them to one array hides."""
+"""How exactly an argument's numbers were stored, which converting them to one array hides.
+
+A float64 carries a relative allowance of `2ε`, a ready-made difference one of `1024ε`, and an
+integer none, however wide it is. The allowance decides the rope's edge, zeros and ties. Neighbours
+within it tie, unless they form a chain whose ends are clearly apart.
+
+A float32 or float16 also carries the error of storing it, `ε/2` of its own dtype, column by
+column. That counts at the edge of a rope above 0, and against a value of another dtype. Elsewhere
+values that differ as stored do differ. But if every difference of a row is 0 or over 16 times that
+error, as on a grid, two differences within it tie. The allowance never passes half of the rope,
+and a warning says when the error itself exceeds the rope.
+"""
 
 from numbers import Integral
 from typing import Any

@@ -7,6 +7,9 @@ The mean exceeds the edge when `S = Σ g c > 0`, for independent gammas `g` of t
 
 which the midpoint rule sums over `x`, where `u = scale sinh(x)`. Each value is one row's, or
 an array.
+
+The step follows from the row's spread and its total shape. Bernstein's bound settles the rows that
+are far from the edge.
 """
 
 import math

@@ -1,4 +1,15 @@
-"""When a series may stand in for draws. Each value is one row's, or an array."""
+"""When a series may stand in for draws. Each value is one row's, or an array.
+
+The error depends on the effective size of a row, not on `n`: a long row with five untied values is
+a short row. `mc_error` bounds it by the terms that the series leaves out, which are the fifth
+powers of the observations' influences, the skewness, and the share of the variance that is not
+linear in the weights. The constants of that bound were fitted to simulated rows, one set for
+Kendall's τ and one for the other tests, so it is measured and not proven.
+
+With `stop_at`, a row is also expanded where the bound shows its side of the threshold, or that it
+is within 0.005 of it. A bound of 0.05 or more then counts three times. The bound is absolute and
+says little about far tails, so a threshold above 0.99 samples the rows that come near it.
+"""
 
 from typing import Any
 

@@ -1,6 +1,23 @@
 """How strongly each of many columns depends on a target: p-values, effects and their posteriors.
 
 Every effect is on the scale of a correlation of ranks, so that one rope serves all the tests.
+
+A trend gets 0.8 of a column's level and a U shape 0.2, and the latter is reported if its p-value
+is the smaller and at most 0.05. Where half the rows tie and the others lie mostly to one side, the
+rank among those others replaces the U shape. A column with gaps gives 0.2 of its level to a test
+of their indicator.
+
+The normal tail is safe if either side is free of large ties. If both have a tie of more than a
+tenth of the rows, the tail comes from a saddle point. Two classes get the exact tail if the
+smaller has `m ≤ 50` rows and `m²n ≤ 2,000,000`. Other rank tests of up to 60 rows get theirs by
+multilevel splitting from a fixed seed. Twice the untied tail bounds a tied one.
+
+The posteriors are normal approximations under a flat prior. A correlation is normal on Fisher's
+scale, with the larger of the Bayesian bootstrap's variance and `1/(n - 3)`. For the other effects,
+the root of the statistic is normal, as that of a noncentral chi-squared nearly is. Their intervals
+are wider than they need be when the effect is large.
+
+The effect of a table is `√(1 - exp(-2I))`, where `I` is the mutual information.
 """
 
 import functools

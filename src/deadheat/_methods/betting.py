@@ -1,7 +1,7 @@
 """The wealth of a bettor against "this candidate beats every rival by more than the margin".
 
 While that claim holds, each wealth is a non-negative supermartingale that starts at 1, so it ever
-reaches `1 / risk` with probability at most `risk`. docs/racing.md has the proof. It asks only that
+reaches `1 / risk` with probability at most `risk`. docs/methods.md has the proof. It asks only that
 a bet is placed before its instance is seen and stakes at most the whole wealth, so the constants
 here change what a race costs and never what it guarantees.
 

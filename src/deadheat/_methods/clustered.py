@@ -3,6 +3,12 @@
 A target may vary between the groups, within them, or both. The first is a regression of the groups'
 means. The second asks whether the groups' own slopes agree on a sign. No variance is taken below
 that of independent rows, which keeps sparse columns safe.
+
+The two tests share the level as the target's variance is shared. One is a t-test of the groups'
+own slopes, in which no group outweighs the median one. The other regresses the groups' mean scores
+on the target's, with the larger of the pooled and the robust variance, and looks for a U shape
+from 12 groups up. Where the groups do not overlap, the p-value is held near the least that their
+order allows.
 """
 
 from typing import NamedTuple

@@ -4,6 +4,16 @@ Columns with few values, in strata that are not too many, get the G-test of `dev
 the normal scores of both sides are regressed on splines of what is given, and the test is of the
 mean product of their residuals. Its variance is the larger of that under permutation and the
 products' own, so it holds if either regression is right, and whatever the spread depends on.
+
+A column is discrete if it is categorical or has at most 8 values. If all the columns of a test are
+discrete, and the given ones have at most `n/4` combinations, the test is the corrected G-test.
+`ConditionalTest` allows `16n` combinations, and shares the level evenly with Cochran, Mantel and
+Haenszel's test, which pools the strata.
+
+Otherwise a categorical side becomes indicators of its 64 commonest categories. The terms are every
+given category, and linear splines of each given number, of the products of up to three, and of the
+target's fit. Where that explains half of a side, a straight fit of its values or their logarithms
+is taken if it orders the rows as well.
 """
 
 import math

@@ -1,4 +1,14 @@
-"""How much less a sum of scores knows when neighbouring rows, or a cluster's rows, are alike."""
+"""How much less a sum of scores knows when neighbouring rows, or a cluster's rows, are alike.
+
+Rows count as dependent if the errors or their sizes have a lag-one correlation of 1.64 standard
+errors. The factor on a mean's variance is then the larger of that of a first-order process and
+that of the lowest cosine transforms. With groups it is at least the scatter of the groups' sums,
+unless they are fewer than 10 series that do not differ. Every count is divided by that factor,
+every tail becomes Student's, and four orthogonal polynomials of the places replace the tree. For a
+feature, the factor is estimated after its groups' means are taken out, and applies as far as
+related rows share a group. Each step of a forecast is tested apart, with Simes's and Bonferroni's
+corrections.
+"""
 
 from typing import Any, NamedTuple
 

@@ -2,6 +2,10 @@
 
 The chi-squared law misses G's mean by up to a sixth for each cell, which adds up over many cells.
 Here each cell is hypergeometric. That gives the mean exactly, and the variance nearly.
+
+The correction applies unless every expected count is at least 5 and G's bias is small. G is then
+held against a shifted chi-squared law with that mean and at least that variance, and the
+probability of the observed table is added for continuity.
 """
 
 from typing import Any, NamedTuple

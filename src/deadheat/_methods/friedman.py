@@ -2,6 +2,11 @@
 
 Weights are rounded to whole numbers, so every weighted sum of ranks is exact: ties are true ties,
 and the answer does not depend on how the matrix product is carried out.
+
+The omnibus test has as many degrees of freedom as the ranks' covariance has rank: usually `m - 1`,
+but less with identical rankings or twin algorithms. The bounds of `p_best` let the prior's ranking
+move each gap by `m - 1` places against the algorithm, or for it. The intervals come from the first
+`max(2,000, 2,000,000 / m)` draws.
 """
 
 from collections.abc import Iterator

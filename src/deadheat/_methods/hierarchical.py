@@ -1,4 +1,15 @@
-"""Set the hierarchical model up for one comparison, and run its chains."""
+"""Set the hierarchical model up for one comparison, and run its chains.
+
+A data set of zero variance keeps its mean and gets the variance `r²/3`. With `r = 0` it gets the
+least variance of the others or, if all tie, a thousandth of `max|z|` as its deviation. If all
+means are equal, the mean deviation stands in for `sd(m)`. A difference of over 10⁶⁰ times the
+usual ones is refused.
+
+The sampler mixes Gibbs and Metropolis steps on the sufficient statistics, with α and β integrated
+out, and keeps every third sweep after 450 of warm-up. R-hat and effective sample sizes are
+rank-normalised and agree with ArviZ's. The intervals of the `δ_i` come from at most about 4,000
+draws. `prior_bounds()` reweights the draws to `(α, β) = (2, 0.01)` and `(1, 0.1)`.
+"""
 
 import functools
 from dataclasses import dataclass

@@ -1,4 +1,10 @@
-"""The evidence for dependence in contingency tables, from the cells that occur."""
+"""The evidence for dependence in contingency tables, from the cells that occur.
+
+A column's categories are those it shows in any stratum. With the default, `prior="margins"`, a
+stratum's table has a Dirichlet prior with mean `p_i q_j`, the product of its observed margins, and
+concentration `c`. Each margin has its own Dirichlet of the same `c`. The Bayes factor is averaged
+over `c = prior_strength × cells × 2^k`, for `k` from -1 to 5.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,4 +1,10 @@
-"""The posterior of Kendall's τ: rows to plans for the Fenwick tree."""
+"""The posterior of Kendall's τ: rows to plans for the Fenwick tree.
+
+τ-b divides each draw by the geometric mean of the weight of the pairs that differ in `x` and of
+those that differ in `y`, where the prior's pairs count as different. To the first order that
+divisor is a quadratic form too, so the series follows it, and widens its error by the second
+order.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace

@@ -1,4 +1,8 @@
-"""Each class against the rest, in columns that are mostly 0."""
+"""Each class against the rest, in columns that are mostly 0.
+
+An AUC's interval in `find_markers` is DeLong's, widened by 0.6 rows a side, and its q-values use
+the Poisson tail that has the statistic's skew.
+"""
 
 from typing import Any, NamedTuple
 

@@ -1,4 +1,21 @@
-"""The posterior of the mean difference: Rubin's Bayesian bootstrap, widened for small samples."""
+"""The posterior of the mean difference: Rubin's Bayesian bootstrap, widened for small samples.
+
+Where a row has few distinct values, tied values share one gamma weight.
+
+- Deviations from the observed mean are stretched by the ratio of Student's 97.5% point to the
+  normal's, times `1 + 2/df²`. `df` is one less than the number of observations, or than Kish's
+  effective number of clusters.
+- The prior's weight is split in two halves. At "equivalent" they lie on both sides of the observed
+  mean, as far out as the farthest value, or at the ends of the range if all values tie. At
+  "better" or "worse" both lie at that end of the range.
+
+The range is `bounds`, or else the span of the scores. If the scores never vary, it reaches from
+them to 0, or to 1 if they are 0.
+
+For unpaired runs, `compare` finds the posterior of the difference of means in the same way as for
+one mean, from each run's influence on it and Welch's degrees of freedom. The prior counts as half
+a run of the smaller sample.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass

@@ -1,4 +1,10 @@
-"""The noise in each benchmark's difference: that of its runs, and the drift between processes."""
+"""The noise in each benchmark's difference: that of its runs, and the drift between processes.
+
+From ten benchmarks on, their variances are pulled towards the usual one, as Smyth does. With one
+process a side, the drift is what the spread of their leads has beyond their own noise, by the
+median absolute deviation. Other benchmarks lend at most 15 degrees of freedom, because real drift
+has heavy tails.
+"""
 
 from typing import NamedTuple, Self
 

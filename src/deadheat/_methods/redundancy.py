@@ -1,4 +1,9 @@
-"""How alike columns are, and a greedy choice of clear columns that are not alike."""
+"""How alike columns are, and a greedy choice of clear columns that are not alike.
+
+`rank_features` chooses among the 2,000 clearest columns, or `20k`. A column's merit is `-log p ·
+(1 - c²)` over its mean absolute rank correlation with the chosen ones, each at least `max(0.1,
+2/√n)`, where `c` is the largest.
+"""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,10 @@
-"""Run median-tree tests on a batch: sort, build the trees, and draw each row's null distances."""
+"""Run median-tree tests on a batch: sort, build the trees, and draw each row's null distances.
+
+The combined distance is the larger of two parts: the rank distance, and minus the sum of the log
+spacings between each median's neighbours, four places either side in a tree of 31. Each part is
+scaled so that it exceeds 1 in 0.7% and 0.3% of true samples. The scale is fixed before any data
+are seen, so resampling gives the combination an exact level.
+"""
 
 import functools
 from collections.abc import Iterator

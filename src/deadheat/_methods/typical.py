@@ -1,4 +1,9 @@
-"""Intervals for the typical difference: the shifts of the scores that a test would not reject."""
+"""Intervals for the typical difference: the shifts of the scores that a test would not reject.
+
+For a row of more than 128 values, a shift is searched among the sums of 128 evenly spaced ones.
+The sign test takes order statistics, with the prior leaning against each end. The rank tests lean
+half of the prior so.
+"""
 
 from dataclasses import replace
 

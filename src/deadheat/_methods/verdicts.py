@@ -1,4 +1,16 @@
-"""From three probabilities to a verdict."""
+"""From three probabilities to a verdict.
+
+The robust decision of the sign, signed-rank and rank-sum tests is withheld when the mean
+difference lies outside the rope with a probability above the threshold, and the verdict is
+"equivalent" or points the other way. That probability is the plain Bayesian bootstrap's.
+
+Under the shift, a robust "equivalent" also needs the mean's support, in the hierarchical test too.
+The observed mean must be in the rope, and the true one within two ropes at the threshold. If most
+of the differences in the rope are 0, or most unpaired scores repeat another, it must be within one
+rope, since the shift is then 0 whatever happens. The posterior is the Bayesian bootstrap's with
+one more observation as far out as any, by Wilson and Hilferty's approximation. A loss that no
+score shows cannot be seen; `mean_test` allows for that too.
+"""
 
 from collections.abc import Callable, Iterable
 

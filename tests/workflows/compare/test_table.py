@@ -74,6 +74,8 @@ def test_groups_are_judged_alone_against_the_leader_of_the_whole():
     assert groups.verdict.xs("m0", level=1).to_dict() == {"most": "worse", "few": "better"}
     assert groups.difference["few", "m0"] == pytest.approx(shift((scores.m0 - scores.m1)[:15]))
     assert "few 15 m0 +0.0" in " ".join(str(result).split())
+    clustered = dh.compare(table.assign(kind=table.dataset // 5), cluster="kind", **FAST)
+    assert "each group" not in str(clustered)
     with pytest.raises(ValueError, match="No column sorts"):
         dh.compare(scores, rope=0.01, **FAST).by_group()
 

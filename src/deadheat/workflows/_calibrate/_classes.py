@@ -2,6 +2,11 @@
 
 Each score of an input has mean 0 and a known variance and skew if the probabilities are right. So
 its sum is tested over all inputs, over those of like probabilities, and over each feature's groups.
+
+A classifier's scores are the log probability of the outcome, and each of the 20 commonest classes'
+indicators, less their expectations. Half of `alpha` tests their sums over all inputs. The other
+half tests them in up to ten bins of the probability, by predicted class, and in each feature's
+groups.
 """
 
 from dataclasses import dataclass, field

@@ -4,6 +4,9 @@ The squared distance between two quantile functions splits into three parts: the
 means, that of the standard deviations, and one minus the correlation, which no shift or stretch
 changes. Each part is compared with that of control samples, which are drawn from the reference.
 Errors upwards and downwards are summed apart, so that they cannot cancel between inputs.
+
+A fault is named if it is three standard errors clear and at least 0.4 of the largest. Under very
+heavy tails the words describe the central three quarters.
 """
 
 import numpy as np

@@ -1,4 +1,11 @@
-"""Whether a model is close enough to its references, by the mean square of errors in coverage."""
+"""Whether a model is close enough to its references, by the mean square of errors in coverage.
+
+At each input, the model's seven medians of depth 3, and the three central intervals between them,
+cover some share of the reference. The error is the root mean square over the inputs of that share
+less the nominal one, after taking out what the noise of sampling adds. So errors of opposite signs
+do not cancel. The model is close enough if a t-test shows all ten errors within the rope, and not
+close enough if it shows one beyond it after Bonferroni's correction.
+"""
 
 import numpy as np
 

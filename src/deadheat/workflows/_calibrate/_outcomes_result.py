@@ -1,4 +1,8 @@
-"""What `calibrate_outcomes` returns, and how its tests become one verdict."""
+"""What `calibrate_outcomes` returns, and how its tests become one verdict.
+
+The diagnosis fits a line to the shares below the quantiles on a normal scale. Its height is the
+shift, its slope the spread, and what it leaves is shape.
+"""
 
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple

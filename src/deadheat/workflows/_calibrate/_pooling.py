@@ -3,6 +3,10 @@
 With ties ordered at random, the permutation null depends only on the two sizes, so all inputs of
 those sizes share one set of null distances. That makes their p-values dependent. But the inputs'
 distances and the null's are exchangeable, so a rank test between the two sets is exact.
+
+A set of null distances has 19,999 or more, and at least 999 for a rare size; its count bounds the
+smallest p-value. When the verdict hangs on an input beyond every one, up to a few million more are
+drawn. An input whose sample and reference are one constant gets `p = 1` and is not pooled.
 """
 
 import math

@@ -1,4 +1,9 @@
-"""Set predicted quantiles against each input's reference, by counting what lies below them."""
+"""Set predicted quantiles against each input's reference, by counting what lies below them.
+
+Each input then gets exact binomial tests of the reference's share below each quantile and in each
+central interval. The pooled verdict gives 30% of `alpha` to the same tests on the summed counts,
+60% to Fisher's sum and 10% to Simes's test, or all to the last if references repeat.
+"""
 
 from typing import Any
 

@@ -1,4 +1,10 @@
-"""Find where a model is wrong: outcomes' places must not depend on anything known beforehand."""
+"""Find where a model is wrong: outcomes' places must not depend on anything known beforehand.
+
+Each feature, and the predicted centre and spread, is cut into up to five groups of at least 20
+inputs, or into its 20 largest categories. Chi-square tests compare the groups' mean places, and
+their mean distances from the middle. For samples, the centre and the spread include the outcome,
+which keeps them independent of its rank.
+"""
 
 import itertools
 from dataclasses import replace

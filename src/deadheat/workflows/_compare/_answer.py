@@ -208,9 +208,10 @@ def _labels(view: View, column: str) -> list[str]:
 
 
 def grouping(view: View) -> str | None:
-    """Return the coarsest column that sorts the data sets into groups of several."""
+    """Return the coarsest column that sorts the data sets, or their clusters, into groups."""
     counts = {column: len({*_labels(view, column)}) for column in view.pairs.origin.groups or {}}
-    most = len({*view.pairs.suite.datasets}) / 2
+    suite = view.pairs.suite
+    most = len({*(suite.datasets if suite.clusters is None else suite.clusters)}) / 2
     return min((c for c in counts if 2 <= counts[c] <= most), key=counts.__getitem__, default=None)
 
 

@@ -1,4 +1,12 @@
-"""How a challenger stands against the baseline on each data set, from that one's own runs."""
+"""How a challenger stands against the baseline on each data set, from that one's own runs.
+
+Timings get Student's t on their logarithms, with the drift between processes. Folds get the
+correlated t-test. Ten or more other runs a side get the signed-rank test, or the rank-sum test if
+they are unpaired, and their mean must not be surely worse. Fewer runs, or coarse scores, get the
+posterior of the mean difference, and runs that are all equal the difference itself. With one run a
+side, the spread over ten or more data sets stands for the noise, and with fewer the gate is
+inconclusive.
+"""
 
 from dataclasses import dataclass, field, replace
 

@@ -149,6 +149,11 @@ class CompareResult(Printed):
         interval, such as `elo_lower` to `elo_upper`. `mean_rank` is the `observed_rank` of
         `ranking`, whose interval and places it shares. `may_be_best` says whether the place can be
         1, and `n` counts the data sets behind the means. `attrs["method"]` says how it was made.
+
+        With a relative rope, `mean` and `iqm` are geometric. Where an algorithm lacks data sets,
+        they use those that all have, and are NaN if there is none. Elo then uses every score, and
+        skill what each algorithm shares with the baseline. Where directions differ, `mean` and
+        `iqm` are NaN until the scores are normalised.
         """
         table = self._leaderboard.table.copy()
         table.attrs["method"] = self._leaderboard.method
@@ -201,6 +206,11 @@ class CompareResult(Printed):
         Beside `a`, `b` and `decision`, `flips_below` and `flips_above` are those ropes, to about
         0.1%, and `decision_below` and `decision_above` the decisions just past them. Where the
         decision never changes they are NaN and "". It takes some 30 tests a pair.
+
+        It walks outwards over 17 quantiles of the pair's differences and bisects the first change,
+        so it can miss a change that begins and ends between two quantiles. The hierarchical test
+        is not refitted for each rope, so tied folds keep the variance that the chosen rope gave
+        them.
         """
         found = self._flips(np.arange(len(self._table)), progress or silent)
         return self._table[["a", "b", "decision"]].join(found)
@@ -264,6 +274,10 @@ class CompareResult(Printed):
         they go from a quarter to 15 times what there is. For each, `futures` continuations of the
         scores are drawn from the posterior predictive and tested. The result's `needed` is the
         first size at which the chance of a verdict reaches `chance`.
+
+        The forecast leaves failed runs aside, and takes the other pairs' verdicts to stay as they
+        are. For the hierarchical test it forecasts the signed-rank test. More folds of one data
+        set cannot undo their overlap.
         """
         first, second = self._pairs.suite.index(a, "a"), self._pairs.suite.index(b, "b")
         names = self.algorithms[first], self.algorithms[second]

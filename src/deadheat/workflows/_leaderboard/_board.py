@@ -1,4 +1,14 @@
-"""Every aggregate of a suite, with intervals from one set of weights."""
+"""Every aggregate of a suite, with intervals from one set of weights.
+
+For the mean, the interquartile mean and skill, the runs of each data set get weights too. Their
+intervals are widened as Student's t widens a normal. Where the scores look lognormal, the mean's
+interval also reaches as far up as a lognormal mean can lie. For win rates and Elo, half a data set
+of prior leans against each end.
+
+On one data set its folds or runs take the place of data sets, and the weights of folds allow for
+their overlap. There are 10,000 draws, or `draws` but at least 100. Large suites take fewer, and
+the method's sentence gives the number.
+"""
 
 import numpy as np
 import pandas as pd

@@ -1,4 +1,19 @@
-"""Rank a suite's algorithms. `ranking` shows these ranks and places, and so does `leaderboard`."""
+"""Rank a suite's algorithms. `ranking` shows these ranks and places, and so does `leaderboard`.
+
+On several data sets, the Bayesian Friedman test ranks on those that have every algorithm, if that
+is at least half of them. If fewer do, a mean rank is 1 plus the share of common data sets lost to
+each rival, which on complete data is Friedman's.
+
+Under the mean test, and on the folds of one data set, the mean scores have a joint Student
+posterior, with one term for each item, cluster or fold. If under half of the items have every
+algorithm, a rank is 1 plus the rivals with a better mean on the items that the two have in common.
+Unpaired runs rank by each algorithm's mean place among all the runs, or by its mean under the mean
+test, under independent Student posteriors.
+
+Half a data set of prior leans against each end of a rank's interval. The places hold against all
+rivals at once, which share the 5% equally. Large suites lower the draws from 50,000, to no fewer
+than 1,000.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator

@@ -1,4 +1,8 @@
-"""The figures that come from who beats whom: win rates, and so mean ranks, and Elo."""
+"""The figures that come from who beats whom: win rates, and so mean ranks, and Elo.
+
+If an algorithm wins or loses everything, no finite Elo fits, so half a tie is added to every pair.
+The intervals then reach as far as the ratings move when that tie is 100 times lighter.
+"""
 
 import math
 from collections.abc import Iterator

@@ -1,4 +1,12 @@
-"""Users' candidates and instances as text: for people, for breaking ties, and for a journal."""
+"""Users' candidates and instances as text: for people, for breaking ties, and for a journal.
+
+A journal spells out numbers, text, paths, lists, sets and dicts at any depth. An array or a frame
+is its shape and a digest. An estimator is its class and the parameters that are not defaults, with
+a digest of its state if it is fitted. A function is its name, its defaults and its closure, and
+for a lambda a digest of its code. Any other object is its class and what `pickle` would store, and
+the race warns of parts that it cannot read. Long text is cut and ends in a digest, and a list of
+over 10,000 items is stored as one digest.
+"""
 
 import contextlib
 import functools

@@ -1,4 +1,25 @@
-"""The rule whose risk was measured: rank tests, or t-tests on folds, at a few looks."""
+"""The rule whose risk was measured: rank tests, or t-tests on folds, at a few looks.
+
+- Looks. The first look comes after `log2(rivals / risk) + 2` instances, or after 5 folds. Each
+  later one comes after 20% more. The candidate with the best mean is the leader.
+- Test. A candidate is dropped when its probability of beating the leader by more than the rope is
+  below a level. That probability comes from the signed-rank test, or for folds and for `rho=0`
+  from the correlated t-test. The signed-rank prior puts a strength of 0.1 on the challenger's
+  side, which offsets the overconfidence of that posterior in its far tail.
+- Level. `risk` is shared among the looks by Hunter's bound. It is then divided by the number of
+  rivals, since any of them may lead by luck. That number is the geometric mean of the rivals that
+  entered and those that remain.
+- Ties. Ranks cannot see a rope that is finer than the grid of the scores, such as 0 and 1. For
+  such scores the ranks ask only who is worse, and a t-test on the mean handles the rope. The ranks
+  are never surer than coin tosses on the untied instances would be. The t-test gives a mostly tied
+  candidate up to two imagined wins, so that early ties drop nobody.
+- Folds. More folds of one data set soon stop adding evidence. If the remaining folds can neither
+  drop a candidate nor bring it into the lead, it is no longer evaluated, and it survives. A gap
+  that is the same on every fold counts as that many coin tosses lost in a row.
+
+With a rope of 0 and more than two candidates, a `margin` of up to two standard errors stands in
+for the rope.
+"""
 
 import functools
 import math

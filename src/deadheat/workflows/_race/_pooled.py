@@ -1,4 +1,8 @@
-"""The rule of a parameter search: folds whose noise is pooled over the candidates."""
+"""The rule of a parameter search: folds whose noise is pooled over the candidates.
+
+A candidate's deviation is the larger of its own and the field's, and every three rivals lend it
+one degree of freedom, up to 8.
+"""
 
 import numpy as np
 

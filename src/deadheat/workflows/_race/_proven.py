@@ -1,4 +1,11 @@
-"""The rules with a proof: a candidate leaves once a bettor against it is rich enough."""
+"""The rules with a proof: a candidate leaves once a bettor against it is rich enough.
+
+The choice of stakes affects only the cost. The bettor spreads at most 65% of its wealth over the
+16 leading candidates, and favours those whose lead over `c` is the most standard errors. It renews
+its bets, and the race looks, whenever the instances have grown by 3%. The race never drops the
+candidate with the best mean so far. It also waits until a t-test against that leader agrees, which
+supplies the `reason`. Dropping fewer candidates cannot break the guarantee.
+"""
 
 import math
 from dataclasses import replace

@@ -1,4 +1,13 @@
-"""The default rule: the proven rule's bets, over the range of scores that has been seen so far."""
+"""The default rule: the proven rule's bets, over the range of scores that has been seen so far.
+
+- A wider gap starts the race over on the scores that it has. Whoever would not have been dropped
+  comes back and catches up, and no evaluation is repeated. One that the budget or the time does
+  not let catch up survives.
+- The first look comes after an eighth of the instances that the budget gives every candidate, but
+  after at least 20 and at most 59. With 59, a kind of score whose rate is 5% shows in 95% of all
+  races.
+- Ties show no range, so nobody leaves while all candidates have scored alike.
+"""
 
 import math
 from dataclasses import dataclass, replace

@@ -1,4 +1,11 @@
-"""The Markov blanket of a target, by forward and backward selection with early dropping."""
+"""The Markov blanket of a target, by forward and backward selection with early dropping.
+
+`markov_blanket` adds the column with the least p-value while that is below `alpha / columns`. A
+column with a p-value above 0.05 sits out the rest of the pass. After a pass, chosen columns that
+fail the same level given the others are removed. The chosen columns are then pruned again together
+with the clearest of the others, up to 16 in all, and a smaller set that makes them needless
+replaces them. Passes repeat until none adds a column.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field

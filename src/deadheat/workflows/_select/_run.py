@@ -82,6 +82,10 @@ def select_features(
     features would be likely to show. Backward, features go while the score stays within the rope
     of the best so far.
 
+    The choice among useless features is by Simes's test at one half. On folds it allows for only a
+    quarter of their correlation. That is an empirical choice: nested models share most of their
+    errors, and the full amount stops far too early on small data.
+
     Parameters
     ----------
     score
