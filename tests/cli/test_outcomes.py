@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -56,3 +57,22 @@ def test_classes(run, names):
     for columns in table[names], p.rename("p"), *named:
         columns.to_csv("p.csv")
         assert run("--classes", ",".join(names))["crps"] == pytest.approx(wanted.brier)
+
+
+@pytest.mark.parametrize("names", [["cat", "dog", "fox"], ["0", "1", "2"]])
+def test_files_of_classes_as_people_save_them(run, names):
+    rng = np.random.default_rng(0)
+    p, y = pd.DataFrame(rng.dirichlet([2] * 3, 50), columns=list("abc")), rng.choice(names, 50)
+    wanted, flags = (
+        dh.calibrate_outcomes(p.values, y, classes=names),
+        ("--classes", ",".join(names)),
+    )
+    p.to_csv("p.csv", index=False)
+    for lines, end in (y, "\n"), (["kind", *y], "\n"), (["kind", *y], ",\n"):
+        Path("y.csv").write_text(end.join(lines) + end)
+        assert run(*flags)["crps"] == pytest.approx(wanted.brier)
+    pd.DataFrame({"true": y, "predicted": y[::-1]}).to_csv("y.csv", index=False)
+    assert "any of 'true', 'predicted' may hold" in run(*flags)
+    assert run(*flags, "--exclude", "predicted")["crps"] == pytest.approx(wanted.brier)
+    p.assign(c=np.nan).set_axis(["cat", "dog", "fox"], axis=1).to_csv("p.csv", index=False)
+    assert "there are 3 classes" in run("--classes", "cat,dog,fox", "--exclude", "predicted")

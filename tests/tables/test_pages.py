@@ -99,4 +99,4 @@ def test_a_coloured_cell_in_a_csv_file(read, cells):
 def test_a_mark_of_failure_among_features_is_refused(write):
     path = write("y,u\n1.5,2.5\n2.5,F\n3.5,4.5\n")
     with pytest.raises(ReadError, match="line 3, column 'u': 'F' is not a finite number"):
-        _read_observations(str(path), "y", [], [])
+        _read_observations(str(path), "y", [], None, [])

@@ -182,7 +182,7 @@ def test_dates_stay_dates(form, write):
     )
     wanted = list(pd.to_datetime(["2024-02-13", "2024-10-01", "2024-01-05"]))
     assert _read_features(path, [])[0]["day"].tolist() == wanted
-    assert _read_observations(path, "y", [], []).features["day"].tolist() == wanted
+    assert _read_observations(path, "y", [], None, []).features["day"].tolist() == wanted
     assert _read_features(str(write("day,y\n13 Feb 2024,0.5")), [])[0]["day"][0] == wanted[0]
     with pytest.raises(ReadError, match="day or the month"):
         _read_features(str(write("day,y\n01/02/2024,0.5\n03/04/2024,1.5")), [])
@@ -190,4 +190,4 @@ def test_dates_stay_dates(form, write):
 
 def test_units_and_a_total_are_no_observations(write):
     path = write("site,x,y\n,-,-\np,1.5,0.25\nq,2.5,0.5\nTotal,4,0.75")
-    assert _read_observations(str(path), "y", [], []).target.tolist() == [0.25, 0.5]
+    assert _read_observations(str(path), "y", [], None, []).target.tolist() == [0.25, 0.5]

@@ -173,7 +173,8 @@ def read_rows(source: Any, **options: Any) -> Samples:
     values = _cells.numbers(table, names) if options.get("classes") else _draws(table, names)
     if not (present := ~np.isnan(values)).any():
         raise table.file.error(_NO_NUMBERS)
-    values, lines = values[:, : np.flatnonzero(present.any(axis=0))[-1] + 1], table.frame.index
+    last = np.flatnonzero(present.any(axis=0))[-1] + 1
+    values, names, lines = values[:, :last], names[:last], table.frame.index
     for row in np.flatnonzero(np.diff(lines) > 1)[:1] if labels is None else ():
         table.file.note(
             f"Found no input in {table.file.step} {lines[row] + 1}, so the rows after it move up. "
@@ -184,16 +185,19 @@ def read_rows(source: Any, **options: Any) -> Samples:
     return Samples(np.ascontiguousarray(values), labels, notes_of(table), counter, tuple(names))
 
 
-def _read_classes(path: str, **options: Any) -> Samples:
-    """Read a column of classes as text, perhaps after one of the inputs' labels."""
-    table = plain_table(path, as_text=True, **options)
-    if len(names := table.names) > 2:
+def _read_classes(path: str, classes: list[str], inputs: int, **options: Any) -> Samples:
+    """Read a column of classes as text, perhaps after one of the labels of so many `inputs`."""
+    table = plain_table(path, as_text=True, classes=classes, **options)
+    names = [name for name in table.names if any(table.labels(name).categories)] or table.names
+    if len(names) > 2 or (len(names) == 2 and {*table.labels(names[0])} <= {*classes, ""}):
         raise table.file.error(
-            f"there are {len(names)} columns. Keep the classes, after the inputs' labels if any, "
-            f"and leave the others out with {option('exclude')}"
+            f"any of {quoted_list(names)} may hold the outcomes. Keep those, after the inputs' "
+            f"labels if any, and leave the others out with {option('exclude')}"
         )
     labels, counter = _labels(table, names[:-1])
     cells = [cell or None for cell in table.labels(names[-1])]
+    if len(names) == 1 and names[0] in classes and len(cells) + 1 == inputs:
+        cells.insert(0, names[0])  # There is no header.
     return Samples(np.array(cells, object)[:, None], labels, notes_of(table), counter)
 
 
@@ -201,10 +205,11 @@ def read_pair(
     paths: Sequence[str], outcomes: bool, quantiles: bool, classes: list[str] | None, **options: Any
 ) -> tuple[list[Any], list[str]]:
     """Return predictions with their references or `outcomes`, and notes on the reading."""
-    files = [
-        read_rows(paths[0], unbounded=outcomes and quantiles, classes=classes, **options),
-        (_read_classes if classes else read_rows)(paths[1], **options),
-    ]
+    files = [read_rows(paths[0], unbounded=outcomes and quantiles, classes=classes, **options)]
+    if classes:
+        files.append(_read_classes(paths[1], classes, len(files[0].values), **options))
+    else:
+        files.append(read_rows(paths[1], **options))
     if classes and set(named := files[0].columns) == set(classes):
         files[0] = files[0]._replace(values=files[0].values[:, [*map(named.index, classes)]])
     elif classes and list(named) == classes[:1] != ["0"]:  # pandas calls any lone column 0.

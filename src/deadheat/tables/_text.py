@@ -106,13 +106,14 @@ def _find_header(rows: list[list[str]], file: File) -> tuple[int, int]:
         raise file.error("it is empty. Check the step that wrote it")
     sizes = collections.Counter(len(rows[i]) for i in reversed(used))
     width, numeric = sizes.most_common(1)[0][0], [i for i in used if not _has_words(rows[i])]
+    several = any(any(rows[i][1:]) for i in used)
 
     def is_title(at: int, after: int) -> bool:
         row, filled = rows[at], sum(map(bool, rows[at]))
         if file.request.plain and any(map(is_number, row)) and not _has_words(row):
             return False
         short = len(row) < width - (len(rows[after]) == width) and not file.request.plain
-        lone = filled == 1 and row[0] != "" and len(rows[after]) > 1
+        lone = filled == 1 and row[0] != "" and len(rows[after]) > 1 and several
         apart = after > at + 1 and _has_words(rows[after]) and max(numeric, default=0) > after
         return (
             (short and any(len(rows[i]) == width and _has_words(rows[i]) for i in used))
@@ -345,6 +346,7 @@ def _drop_rows(table: Table, header: list[str], length: Callable[[int], int]) ->
             titles |= {at: row[0]} if lone and any(row) else {}
         elif (
             file.headed
+            and row[0] not in listing(file.request["classes"])
             and _has_words(row)
             and list(filter(None, row)) == list(filter(None, header))
         ):

@@ -37,7 +37,7 @@ def test_the_first_screen_owns_up_to_a_withheld_verdict():
     scores.loc[:11, "m1"] -= 0.55
     text = screen(scores, rope=0)
     assert f"m1 {scores.m1.mean():.3f} leader m0 {scores.m0.mean():.3f}" in text
-    assert "the typical and the mean difference disagree" in text
+    assert "the mean does not bear out the typical difference" in text
 
 
 def test_the_demo_fits_in_24_lines(capsys):

@@ -227,7 +227,7 @@ def remedy(view: View) -> str:
         return f"Failed runs leave {pair} open: give them a score, as {flag} does."
     if reason == "mean":
         flag = option("test", "mean")
-        return f"On {pair} the typical and the mean difference disagree: {flag} tests the mean."
+        return f"On {pair} the mean does not bear out the typical difference: {flag} tests it."
     if reason == "overlap":
         return f"On {pair} the verdict depends on how the folds overlap: give {option('folds')}."
     return in_brief(view.pairs.forecast(a, b, view.codes), (view.names[a], view.names[b]))

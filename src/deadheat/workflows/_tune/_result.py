@@ -148,7 +148,7 @@ class TuneResult(Printed):
                 f"{counted(len(self.failures), 'run')} failed. The first {self.failures[0].cause}"
             )
         blocks += [
-            Figure(self.plot, "The course of the search."),
+            Figure(self.plot, "The course of the search, on its own instances."),
             Bullets([*facts, *notes, *self.notes]),
         ]
         data = None
