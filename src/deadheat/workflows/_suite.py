@@ -192,12 +192,21 @@ class Suite:
 
     @functools.cached_property
     def like_for_like(self) -> Self:
-        """The suite of each data set's common folds, or else of the algorithms that have all."""
+        """The suite of each data set's common folds, or else of the algorithms that have all.
+
+        If no two have all, it is that of the algorithms that have its commonest fold.
+        """
         if not self.ragged:
             return self
         common = (self.present == (self.counts > 0)[:, self.owners]).all(axis=0, keepdims=True)
         whole = (self.counts == self.sizes)[:, self.owners]
-        keep = np.where((self.count(common) > 0)[:, self.owners], common, whole)
+        shared = self.count(common)[0] > 0
+        keep = np.where(shared[self.owners], common, whole)
+        for k in np.flatnonzero(~shared & ((self.counts == self.sizes).sum(axis=0) < 2)):
+            cells = slice(self.starts[k], self.starts[k] + self.sizes[k])
+            present = self.present[:, cells]
+            members = present[:, present.sum(axis=0).argmax()]
+            keep[:, cells] = members[:, None] & present[members].all(axis=0)
         return replace(self, scores=np.where(keep, self.scores, np.nan))
 
     def chunks(self, pairs: int) -> list[slice]:

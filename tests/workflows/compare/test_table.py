@@ -8,7 +8,7 @@ import pytest
 
 import deadheat as dh
 from deadheat.cli import main
-from tests.workflows.compare.suites import FAST, TIMES, listed, timings, wide
+from tests.workflows.compare.suites import FAST, TIMES, listed, suite, timings, wide
 
 
 def shift(differences):
@@ -91,3 +91,21 @@ def test_the_command_writes_the_table_as_latex_and_json(tmp_path, capsys):
     text = (tmp_path / "table.tex").read_text("utf-8")
     assert text == dh.compare(file, rope=0.01, rng=0).table(2, ["score", "verdict"], format="latex")
     assert (text.count(r"\begin{tabular}"), r"b\&c" in text, "a\\_1" in text) == (1, True, False)
+
+
+@pytest.mark.filterwarnings("ignore:The verdict")
+@pytest.mark.parametrize("test", ["signed-rank", "mean"])
+def test_a_suite_in_which_no_fold_is_common_and_nobody_has_all_is_ranked(test):
+    table = suite(algorithms=5, datasets=20, folds=5, step=0.05)
+    own = table.algorithm.str[1].astype(int) + table.dataset.str[1:].astype(int)
+    result = dh.compare(table[table.fold != own % 5], rope=0.01, test=test, **FAST)
+    assert result.table().algorithm.tolist() == ["m4", "m3", "m2", "m1", "m0"]
+    assert result.ranking.n.min() > 10
+
+
+@pytest.mark.filterwarnings("ignore:.*in common")
+def test_an_algorithm_that_the_leaderboard_lacks_has_blanks():
+    table = listed(wide([0, 0.03, 0.06]))
+    table.loc[table.algorithm == "m0", "dataset"] += 100
+    found = dh.compare(table, rope=0.01, **FAST).table(columns=["elo", "verdict"])
+    assert (found.elo.isna().tolist(), found.verdict.iloc[-1]) == ([0, 0, 1], "not tested")

@@ -223,7 +223,7 @@ def test_values_that_differ_only_in_their_last_bits_keep_their_order(offset):
     y = rng.normal(size=3000)
     x = offset + y + rng.normal(size=3000)
     x[:6] = 0.0, -0.0, np.inf, -np.inf, 5e-324, -5e-324
-    wanted = stats.spearmanr(x, y).statistic
+    wanted = stats.spearmanr(np.unique(x, return_inverse=True)[1], y).statistic
     assert dh.screen_features(x, y).effect[0] == pytest.approx(wanted, abs=1e-12)
 
 

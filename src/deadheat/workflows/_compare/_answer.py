@@ -108,7 +108,7 @@ def chosen(
         names[0] = "mean_rank"
     if set(names) & set(_OF_THE_BOARD):
         board = view.leaderboard().table.set_index("algorithm")[list(_OF_THE_BOARD)]
-        table[list(_OF_THE_BOARD)] = board.loc[table["algorithm"]].to_numpy()
+        table[list(_OF_THE_BOARD)] = board.reindex(table["algorithm"]).to_numpy()
     return table, list(dict.fromkeys(names))
 
 
