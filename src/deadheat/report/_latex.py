@@ -66,7 +66,9 @@ _ROWS_A_TABLE = 2000
 
 
 def _breakable(word: re.Match[str]) -> str:
-    return "\0".join(word[0][start : start + 6] for start in range(0, len(word[0]), 6))
+    """Allow a break after each slash, hyphen or underscore, and within long stretches without."""
+    parts = re.findall(r"[^/_-]{1,12}(?:[/_-]{1,2}|$)|.{1,6}", word[0])
+    return "\0".join(parts)
 
 
 def _escape(text: str, longest: int = 18) -> str:
@@ -171,8 +173,7 @@ def column(table: Table) -> str:
 
     def line(cells: Sequence[str]) -> str:
         rest = (_MINUS.sub("$-$", _escape(cell, 40)) for cell in cells[1:])
-        parts = (_escape(part, int(room / _LETTER)) for part in cells[0].split("/"))
-        return ragged + " & ".join([r"/\allowbreak{}".join(parts), *rest]) + r" \tabularnewline"
+        return ragged + " & ".join([_escape(cells[0]), *rest]) + r" \tabularnewline"
 
     kinds = "".join("r" if right else "c" for right in numeric[1:])
     lines = [rf"\begin{{tabular}}{{@{{}}{first}{kinds}@{{}}}}", r"\toprule", line(table.header)]

@@ -81,6 +81,12 @@ class FriedmanResult(Record):
     def _verdict(self) -> dict[str, Any]:
         return {"decision": self.decision()}
 
+    def _in_a_table(self) -> tuple[str, dict[str, Any]]:
+        if self._batch.shape:
+            return "FriedmanResult", {"decision": np.ravel(self.decision())}
+        columns = {"algorithm": self.algorithms, "mean_rank": self.mean_rank, "p_best": self.p_best}
+        return f"FriedmanResult: {self.decision()}", columns
+
     def decision(self, threshold: float = 0.95) -> Any:
         """Return "different" if `p_differ` exceeds `threshold`, and otherwise "undecided"."""
         differ = np.ravel(self.p_differ) > options.threshold("threshold", threshold)

@@ -108,3 +108,7 @@ def test_every_result_shows_its_verdict_in_a_notebook():
     assert (many.count("<td>worse</td>"), "10 of 12 rows" in many) == (10, True)
     race = dh.race(lambda name, k: len(name) + k % 3 / 9, ["<i>", "b"], range(40))
     assert "<td>&lt;i&gt;</td>" in race._repr_html_()
+    ranks = dh.friedman_test(pd.DataFrame({"a": x, "b": x + 1}), rng=0)._repr_html_()
+    assert ("different" in ranks, ranks.count("<tr><td>")) == (True, 2)
+    read = dh.read_results(pd.DataFrame({"a": x, "b": x}))._repr_html_()
+    assert ("2 algorithms" in read, read.count("<tr><td>a</td>")) == (True, 10)
