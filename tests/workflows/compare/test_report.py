@@ -111,4 +111,4 @@ def test_every_result_shows_its_verdict_in_a_notebook():
     ranks = dh.friedman_test(pd.DataFrame({"a": x, "b": x + 1}), rng=0)._repr_html_()
     assert ("different" in ranks, ranks.count("<tr><td>")) == (True, 2)
     read = dh.read_results(pd.DataFrame({"a": x, "b": x}))._repr_html_()
-    assert ("2 algorithms" in read, read.count("<tr><td>a</td>")) == (True, 10)
+    assert ("2 algorithms" in read, read.count("<tr><td>")) == (True, 10)
