@@ -1,7 +1,7 @@
 """What every result has: a readable repr, equality, plain data, and a pickle that lasts."""
 
 import dataclasses
-import html
+import itertools
 import math
 from typing import Any, ClassVar
 
@@ -81,8 +81,8 @@ class Record(Versioned):
         fields = [f"{name}={_shown(value)}" for name, value in self._brief().items()]
         return f"{type(self).__name__}({', '.join(fields)})"
 
-    def _in_a_table(self) -> tuple[str, dict[str, Any]]:
-        """Return a sentence and the columns of a small table. A batch has a row for each test."""
+    def _in_a_table(self) -> tuple[str, Any]:
+        """Return a sentence, and a frame or a dict of columns. A batch has a row for each test."""
         brief = self._brief()
         shapes = {v.shape for v in brief.values() if isinstance(v, np.ndarray)}
         shape = shapes.pop() if len(shapes) == 1 else ()
@@ -92,9 +92,12 @@ class Record(Versioned):
         }
 
     def _repr_html_(self) -> str:
-        sentence, columns = self._in_a_table()
-        count = len(next(iter(columns.values()), ()))
-        rows = zip(*(own[:_NOTEBOOK_ROWS] for own in columns.values()), strict=True)
+        import html
+
+        sentence, table = self._in_a_table()
+        columns = [own for _, own in table.items()]
+        count = len(columns[0]) if columns else 0
+        rows = itertools.islice(zip(*columns, strict=True), _NOTEBOOK_ROWS)
 
         def line(tag: str, cells: Any) -> str:
             texts = map(_cell, cells)
@@ -107,6 +110,6 @@ class Record(Versioned):
         )
         return (
             f'<div class="tex2jax_ignore mathjax_ignore"><p>{html.escape(sentence)}</p><table>'
-            f"<thead>{line('th', columns)}</thead>"
+            f"<thead>{line('th', table)}</thead>"
             f"<tbody>{''.join(line('td', row) for row in rows)}</tbody></table>{more}</div>"
         )

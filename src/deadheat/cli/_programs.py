@@ -39,8 +39,8 @@ def add_scoring_flags(parser: argparse.ArgumentParser) -> Any:
     return add
 
 
-def check_destinations(a: argparse.Namespace) -> None:
-    """Raise now whatever would stop the writing after many runs."""
+def check_destinations(a: argparse.Namespace) -> list[str]:
+    """Return the files to write. Raise now whatever would stop that after many runs."""
     from .._base.extras import require
     from ..report._files import check_destination
 
@@ -50,9 +50,11 @@ def check_destinations(a: argparse.Namespace) -> None:
         require("matplotlib", "plot")
         if Path(a.plot).suffix.lower() not in _PICTURES:
             raise ValueError("--plot needs a .png, .pdf or .svg file.")
-    outputs = [Path(path).expanduser().resolve() for path in (*a.report, a.plot) if path]
-    if a.journal and Path(a.journal).resolve() in outputs:
+    outputs = [*a.report, *filter(None, [a.plot])]
+    resolved = (Path(path).expanduser().resolve() for path in outputs)
+    if a.journal and Path(a.journal).resolve() in resolved:
         raise ValueError(f"A report would replace the journal {a.journal}. Choose another name.")
+    return outputs
 
 
 def save_plot(result: Any, path: str | None) -> None:

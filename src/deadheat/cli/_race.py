@@ -79,11 +79,9 @@ def run(arguments: argparse.Namespace) -> int:
     from ..workflows._programs import Request, race_programs
 
     request = Request(**{f.name: getattr(arguments, f.name) for f in dataclasses.fields(Request)})
-    check_destinations(arguments)
+    outputs = check_destinations(arguments)
     with _output.progress() as progress:
-        result = race_programs(
-            request, progress, [*arguments.report, *filter(None, [arguments.plot])]
-        )
+        result = race_programs(request, progress, outputs)
     race = result.race
     if arguments.json:
         _output.print_json(result.to_dict())

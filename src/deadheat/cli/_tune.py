@@ -56,10 +56,10 @@ def run(arguments: argparse.Namespace) -> int:
     from ..report._reported import document
     from ..workflows._programs import tune_program
 
-    check_destinations(arguments)
+    outputs = check_destinations(arguments)
     given = {k: v for k, v in vars(arguments).items() if k not in _OUTPUTS and v not in (None, [])}
     with _output.progress() as progress:
-        result = tune_program(given, progress, [*arguments.report, *filter(None, [arguments.plot])])
+        result = tune_program(given, progress, outputs)
     if arguments.json:
         _output.print_json(result.to_dict())
     else:

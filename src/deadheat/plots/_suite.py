@@ -11,7 +11,7 @@ from ._canvas import BETTER, COLOURS, MARKERS, PLAIN, axes, legend_below
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_LONGEST_LABEL = 34
+LONGEST_LABEL = 34
 _LETTER = 0.075  # inches, at the labels' size
 _MOST_ANNOTATED = 14
 _PALE = 0.3
@@ -24,7 +24,7 @@ def shortened(name: str, most: int) -> str:
     return name if len(name) <= most else f"{name[: most // 2]}…{name[-((most - 1) // 2) :]}"
 
 
-def labels(names: Sequence[str], places: Array, longest: int = _LONGEST_LABEL) -> list[str]:
+def labels(names: Sequence[str], places: Array, longest: int = LONGEST_LABEL) -> list[str]:
     """Fit names to an axis. If any is cut, all get their place in the ranking to tell them by."""
     if max(map(len, names)) <= longest:
         return list(names)

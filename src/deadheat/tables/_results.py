@@ -79,8 +79,8 @@ class Results(Record):
         """Return the fields as numbers, text and lists, ready for `json.dumps`."""
         return {**super().to_dict(), "scores": plain(self.scores.to_dict("list"))}
 
-    def _in_a_table(self) -> tuple[str, dict[str, Any]]:
-        return repr(self), {str(name): own.to_numpy() for name, own in self.scores.items()}
+    def _in_a_table(self) -> tuple[str, Any]:
+        return repr(self), self.scores
 
     def __repr__(self) -> str:
         parts = [

@@ -20,7 +20,7 @@ from ._cautions import WITHHELD
 from ._pairs import PROBABILITIES
 from ._view import View
 
-_LINES, MOST_ROWS, MOST_GROUPS = 40, 20, 8
+_LINES, MOST_ROWS, _MOST_GROUPS = 40, 20, 8
 _WIDTH = 92
 """What a wrapped line holds, at least."""
 _USUAL = "score", "difference", "verdict"
@@ -58,12 +58,12 @@ class Scores(NamedTuple):
         means = suite.like_for_like.means
         has = ~np.isnan(means)
         common = np.asarray(has[has.any(axis=1)].all(axis=0))
-        if 2 * common.sum() >= len(common):
+        size = int(common.sum()) if 2 * common.sum() >= len(common) else 0
+        if size:
             has &= common
         found = (np.where(has, means, 0) / np.maximum(has.sum(axis=1), 1)[:, None]).sum(axis=1)
         found = np.where(has.any(axis=1) & (not suite.mixed), found, np.nan)
         found = found * (1 if suite.greater.all() else -1) + 0.0
-        size = int(common.sum()) if 2 * common.sum() >= len(common) else 0
         return cls(np.exp(found) if suite.relative else found, size)
 
 
@@ -85,13 +85,14 @@ def frame(view: View, top: int | None) -> pd.DataFrame:
         values = own[list(three)].to_numpy()
         columns |= zip(three, np.where(turned, values.T[::-1], values.T), strict=True)
     rivals = pd.DataFrame(columns | {"withheld": own["withheld"].to_numpy()}, found.rivals[some])
-    ranking = view.ranking.table.iloc[view.places[shown]]
-    first = {"algorithm": ranking["algorithm"], "score": Scores.of(view.pairs.suite).means[shown]}
+    ranking, scores = view.ranking.table.iloc[view.places[shown]], Scores.of(view.pairs.suite)
+    first = {"algorithm": ranking["algorithm"], "score": scores.means[shown]}
     first |= {"mean_rank": ranking["observed_rank"], "p_best": ranking["p_best"]}
     table = pd.DataFrame({name: np.asarray(own) for name, own in first.items()}, shown).join(rivals)
     role = "leader" if view.pairs.baseline is None else "baseline"
     table = table.fillna({"verdict": role, "withheld": ""}).reset_index(drop=True)
     table.attrs["kind"] = kind
+    table.attrs["common"] = scores.common
     return table
 
 
@@ -153,7 +154,7 @@ def _caption(view: View, table: pd.DataFrame, names: list[str]) -> str:
     if len(table) < len(view.names):
         parts.append(f"These are {len(table)} of {len(view.names):,}.")
     if "score" in names:
-        mean, common = "geometric mean" if suite.relative else "mean", Scores.of(suite).common
+        mean, common = "geometric mean" if suite.relative else "mean", table.attrs["common"]
         over = f" over the {common:,} of {say.scope(pairs)} that all have"
         over = over if common else " over each algorithm's own scores"
         parts.append(f"A score is the {mean}{over if common < len(suite.datasets) else ''}.")
@@ -166,7 +167,7 @@ def _caption(view: View, table: pd.DataFrame, names: list[str]) -> str:
 
 
 def written(view: View, table: pd.DataFrame, names: list[str], narrow: bool = False) -> Table:
-    """Lay the table out. For a `narrow` one, an interval shares a cell and a verdict is a sign."""
+    """Lay the table out. In a `narrow` one, a verdict is a sign."""
     cells: dict[str, list[Cell]] = {"algorithm": table["algorithm"].tolist()}
     caption = _caption(view, table.assign(withheld="") if narrow else table, names)
     for name in names:
@@ -286,9 +287,15 @@ def reading(view: View) -> str:
     return f"Read {scores}{metrics} ({way}){datasets}. {test}."
 
 
-def warnings(view: View) -> list[str]:
+def many_groups(view: View) -> bool:
+    """Say whether the answer leaves some groups out."""
+    column = grouping(view)
+    return column is not None and len({*_labels(view, column)}) > _MOST_GROUPS
+
+
+def warnings(every: Sequence[str]) -> list[str]:
     """Leave out the warnings about withheld verdicts, which the table marks where they matter."""
-    return [text for text in view.warnings if not text.startswith(WITHHELD)]
+    return [text for text in every if not text.startswith(WITHHELD)]
 
 
 def _height(block: Block) -> int:
@@ -299,9 +306,9 @@ def _height(block: Block) -> int:
 
 def answer(view: View, pointer: bool) -> list[Block]:
     """Return what fits one screen. A `pointer` says where the notes and the rest are."""
-    after: list[Block] = [*filter(None, [breakdown(view, MOST_GROUPS)])]
+    after: list[Block] = [*filter(None, [breakdown(view, _MOST_GROUPS)])]
     after += [Paragraph(text) for text in (reading(view), say.remedy(view)) if text]
-    after += [Paragraph(text, warning=True) for text in warnings(view)]
+    after += [Paragraph(text, warning=True) for text in warnings(view.warnings)]
     if pointer and view.notes:
         see = "deadheat read or --full" if option("full").startswith("-") else ".notes"
         after.append(Paragraph(f"{counted(len(view.notes), 'note')} on reading: see {see}."))

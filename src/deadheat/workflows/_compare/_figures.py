@@ -48,8 +48,8 @@ def _figure(
     return Figure(draw, caption, (1.4 * width, 1.4 * height), name, (width, height))
 
 
-def _labels(view: View, rows: Array, namer: Namer) -> list[str]:
-    return plots.labels([namer(view.names[k]) for k in rows], view.places[rows] + 1)
+def _labels(view: View, rows: Array, namer: Namer, longest: int = plots.LONGEST_LABEL) -> list[str]:
+    return plots.labels([namer(view.names[k]) for k in rows], view.places[rows] + 1, longest)
 
 
 def _metric(view: View, namer: Namer) -> str:
@@ -230,11 +230,12 @@ def effects(view: View, namer: Namer, beside: int | None = None) -> Figure:
         f"Each algorithm against {reference}: the {what} with its 95% interval. {better} is "
         f"better. The marks give the verdicts."
     )
-    names, band = _labels(view, rivals, namer), rope if pairs.origin.rope else None
-    width = plots.width(names, 20)
-    if beside is not None:
-        full = [namer(view.names[k]) for k in rivals]
-        names, width = plots.labels(full, view.places[rivals] + 1, 22), plots.COLUMN
+    if beside is None:
+        names = _labels(view, rivals, namer)
+        width = plots.width(names, 20)
+    else:
+        names, width = _labels(view, rivals, namer, 22), plots.COLUMN
+    band = rope if pairs.origin.rope else None
     draw = functools.partial(_paper.effects, sizes, codes, names, band, label, suite.relative)
     return _figure("effects", draw, caption, width, 1.15 + 0.14 * len(rows))
 

@@ -77,8 +77,8 @@ def _opening(view: View) -> Iterator[Block]:
         f"{origin.layout}, with {listed(view.names, 6)}{datasets}. {', '.join(settings)}, seed "
         f"{test.running.seed}."
     )
-    later = (text for text in view.warnings if text not in _answer.warnings(view))
-    yield from (Paragraph(text, warning=True) for text in later)
+    shown = _answer.warnings(view.warnings)
+    yield from (Paragraph(text, warning=True) for text in view.warnings if text not in shown)
     if view.notes:
         yield Bullets(view.notes)
 
@@ -385,7 +385,7 @@ def document(
     blocks[2:2] = pictures["first"]
     if rows < len(view.names):
         blocks += [Heading("Every algorithm"), _answer.overview(view, None), *pictures["effects"]]
-    if (groups := _answer.breakdown(view, None)) and len(groups.rows) > _answer.MOST_GROUPS:
+    if _answer.many_groups(view) and (groups := _answer.breakdown(view, None)):
         blocks += [Heading("Every group"), groups]
     blocks += [
         *_opening(view),

@@ -392,15 +392,13 @@ def with_flips(
     if leaderboard:
         data["leaderboard"] = _records(result.leaderboard)
         data["leaderboard_method"] = result._leaderboard.method
-    view = result._view()
-    data["table"] = _records(
-        result.table(None if count <= _report.MOST_FLIPS else _answer.MOST_ROWS)
-    )
+    view, top = result._view(), None if count <= _report.MOST_FLIPS else _answer.MOST_ROWS
+    data["table"] = _records(_answer.as_frame(view, *_answer.chosen(view, top, None)))
     if _answer.grouping(view):
-        data["groups"] = _records(result.by_group())
+        data["groups"] = _records(_answer.by_group(view, None))
     return data | {"summary": f"{headline(view)} {remedy(view)}".strip()}
 
 
 def shown_warnings(result: CompareResult, full: bool) -> Sequence[str]:
     """Return the warnings that go with the answer, or all."""
-    return result.warnings if full else _answer.warnings(result._view())
+    return result.warnings if full else _answer.warnings(result.warnings)

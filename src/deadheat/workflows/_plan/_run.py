@@ -101,8 +101,8 @@ class PlanResult(Record):
         names = visible(self.a), visible(self.b)
         return forecast(self.curve["more"].to_numpy(), chances, self.chance, names, label, ax)
 
-    def _in_a_table(self) -> tuple[str, dict[str, Any]]:
-        return self.sentence, {str(name): own.tolist() for name, own in self.curve.items()}
+    def _in_a_table(self) -> tuple[str, Any]:
+        return self.sentence, self.curve
 
     def __repr__(self) -> str:
         return f"{self.sentence}\n{self.curve.to_string(index=False, float_format='{:.2f}'.format)}"

@@ -83,10 +83,8 @@ class BlanketResult(Record):
         """Return the fields, ready for `json.dumps`."""
         return super().to_dict() | {"selected": list(map(as_json, self.selected))}
 
-    def _in_a_table(self) -> tuple[str, dict[str, Any]]:
-        return f"The blanket has {counted(len(self.selected), 'column')}.", {
-            str(k): v.tolist() for k, v in self.to_frame().items()
-        }
+    def _in_a_table(self) -> tuple[str, Any]:
+        return f"The blanket has {counted(len(self.selected), 'column')}.", self.to_frame()
 
     def to_frame(self) -> "pd.DataFrame":
         """Return the history, with one row for each change."""

@@ -56,10 +56,8 @@ class RankResult(Record):
         """Return the fields, ready for `json.dumps`."""
         return super().to_dict() | {"selected": list(map(as_json, self.selected))}
 
-    def _in_a_table(self) -> tuple[str, dict[str, Any]]:
-        return f"The best {len(self.selected):,} columns.", {
-            str(k): v.tolist() for k, v in self.to_frame().reset_index().items()
-        }
+    def _in_a_table(self) -> tuple[str, Any]:
+        return f"The best {len(self.selected):,} columns.", self.to_frame().reset_index()
 
     def to_frame(self) -> "pd.DataFrame":
         """Return one row for each chosen column, best first."""

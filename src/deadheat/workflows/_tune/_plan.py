@@ -17,7 +17,7 @@ from .._space import Space
 
 SEARCH, RACE, CHECK = STAGES = "search", "race", "check"
 _RACE_SHARE, _CHECK_SHARE = 0.1, 0.12
-_FEWEST_RUNS, _MOST_RUNS = 20, 1_000_000
+_FEWEST_RUNS, MOST_RUNS = 20, 1_000_000
 FEWEST_PAIRS, MOST_PAIRS = 3, 500
 _USUAL_PAIRS = 100
 """What a budget in seconds holds out, since its runs are not known beforehand."""
@@ -59,7 +59,7 @@ class Plan:
                 f"Give a {option('budget')} of runs, or their total {option('seconds')}."
             )
         if runs is not None:
-            options.whole(option("budget"), runs, _FEWEST_RUNS + 2 * len(self.start), _MOST_RUNS)
+            options.whole(option("budget"), runs, _FEWEST_RUNS + 2 * len(self.start), MOST_RUNS)
         for name in "seconds", "timeout":
             if getattr(self, name) is not None:
                 options.between(option(name), getattr(self, name), 0, math.inf)

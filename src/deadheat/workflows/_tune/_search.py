@@ -12,7 +12,7 @@ import numpy as np
 from ..._base.aliases import Array
 from ..._methods.surrogate import Data, Surrogate
 from .._race import AllFailedError, Failure
-from ._plan import SEARCH, Case, Plan
+from ._plan import MOST_RUNS, SEARCH, Case, Plan
 from ._runs import Run, Runs
 
 _ON_A_CASE, _SCOUTS = 10, 2
@@ -24,7 +24,7 @@ _STRAY_SHARE, _STRAY_STEP = 0.2, 0.1
 """Of the runs that go near good scores far from the usual place, lest the model overlook those."""
 _CAP_FOR_TIME, _CAP_FOR_RUNS = 1.5, 5.0
 """How far behind the best a run is ended. A budget of runs gains nothing from a tight cap."""
-_MOST_FITTED, _MOST_CENTRES, _MOST_RUNS = 6000, 120, 1_000_000
+_MOST_FITTED, _MOST_CENTRES = 6000, 120
 _PARENTS = 20
 
 
@@ -218,7 +218,7 @@ class Search:
         given = [*([] if plan.default is None else [plan.default]), *plan.start]
         first = len(given) + int(min(_FIRST, (runs.room(share) - len(given)) // 2))
         self._start(np.vstack([*given, self._random(first - len(given))]))
-        while (count := len(runs.started)) < _MOST_RUNS:
+        while (count := len(runs.started)) < MOST_RUNS:
             runs.wait(max(count - self._lag, min(first, _ON_A_CASE), runs.known))
             if (room := runs.room(share)) < 1:
                 break
