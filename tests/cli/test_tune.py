@@ -114,3 +114,11 @@ def test_bad_scenarios(tune, line, message):
 )
 def test_bad_commands(tune, arguments, message):
     assert message in tune("--parameters", "n.txt", "--budget", 30, "--lower-is-better", *arguments)
+
+
+@pytest.mark.parametrize("flag", ["--parameters", "--scenario"])
+def test_a_huge_file_is_refused_unread(flag, tmp_path, capsys):
+    with (path := tmp_path / "huge.txt").open("wb") as file:
+        file.truncate(100_000_001)
+    assert main(["tune", flag, str(path)]) == 2
+    assert "is over 100,000,000 bytes" in capsys.readouterr().err

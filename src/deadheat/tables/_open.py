@@ -26,6 +26,7 @@ from ._errors import MAX_BYTES, PLAIN, SMALLER, ReadError, option, quoted
 from ._table import File, Request, Table
 from ._text import from_rows
 
+_MOST_LISTED = 100_000_000  # bytes
 _SUFFIX = r"(?i)(\.(csv|tsv|txt|tab|dat|xls[xm]|parquet|pq|jsonl?"
 _SUFFIX += r"|ndjson|arff|md|tex|npz|log|out|eval))?(\.gz)?$"
 _ENCODINGS = ["utf_8", "cp1252"]
@@ -142,6 +143,8 @@ def unpack(data: Any, file: File) -> Any:
 
 def read_text(path: str) -> str:
     """Read a file of text, such as a list with one name a line."""
+    if os.stat(path).st_size > _MOST_LISTED:
+        raise ValueError(f"{path} is over {_MOST_LISTED:,} bytes, too long for a list. Shorten it.")
     return _text(fetch(path, file := File(path, Request({}))), file)
 
 

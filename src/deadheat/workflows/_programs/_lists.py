@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-_MOST_BYTES = 100_000_000
 _TOTAL = re.compile(r"(grand |sub)?totals?:?", re.I)
 _SUMMARY = re.compile(r"(sum|mean|average|avg|median|overall|all)\b.*", re.I)
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.I)
@@ -17,15 +16,6 @@ class Item(NamedTuple):
 
     name: str
     values: dict[str, str]
-
-
-def read_text(path: str) -> str:
-    """Read a file of text."""
-    if Path(path).stat().st_size > _MOST_BYTES:
-        raise ValueError(f"{path} is over {_MOST_BYTES:,} bytes, too long for a list. Shorten it.")
-    from ...tables import _read_text
-
-    return _read_text(path)
 
 
 def plain(kind: str, texts: Iterable[str]) -> list[Item]:
@@ -51,7 +41,9 @@ def read(kind: str, path: str, wanted: Collection[str]) -> list[Item]:
     if Path(path).suffix.lower() in (".csv", ".tsv", ".xlsx"):
         items = _table(path, wanted)
     else:
-        lines = (line.strip() for line in read_text(path).split("\n"))
+        from ...tables import _read_text
+
+        lines = (line.strip() for line in _read_text(path).split("\n"))
         items = plain(kind, (line for line in lines if line and not line.startswith("#")))
     if not items:
         raise ValueError(f"{path} lists no {kind}. Add one on each line.")
